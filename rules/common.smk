@@ -1,0 +1,36 @@
+import re
+import sys
+from pathlib import Path
+
+from snakemake.settings.types import DeploymentMethod
+
+ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
+sys.path.insert(0, str(ROOT / "scripts"))
+
+from tumorboard.config.wiring import Wiring, code_inputs, script_of, use_this_python
+
+# A configuration file with studies of its own replaces the default. Anything else adjusts it.
+if not (workflow.config_settings.configfiles and "studies" in config):
+    DEFAULT = Path("config/config.yaml")
+
+    configfile: DEFAULT if DEFAULT.exists() else ROOT / DEFAULT
+
+
+if DeploymentMethod.CONDA not in workflow.deployment_settings.deployment_method:
+    use_this_python()
+
+wiring = Wiring(config)
+RESULTS = wiring.plan.results
+RESOURCES = wiring.plan.jobs.resources
+WORK = wiring.plan.jobs.work
+LOGS = wiring.logs
+
+
+wildcard_constraints:
+    job=r"[\w.-]+",
+    study="|".join(map(re.escape, wiring.studies)),
+
+
+onerror:
+    # Snakemake's own account of a failure is long, so the cause comes last.
+    print(wiring.failures(), file=sys.stderr)

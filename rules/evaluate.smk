@@ -1,0 +1,56 @@
+rule fit:
+    """Fit one model on every fold, and store what it says of the test rows."""
+    input:
+        unpack(wiring.inputs("fit")),
+    output:
+        predictions=WORK / "fits/{job}.parquet",
+    log:
+        LOGS / "fit/{job}.log",
+    conda:
+        "../envs/models.yaml"
+    threads: wiring.fit_threads(workflow.cores)
+    params:
+        settings=wiring.settings("fit"),
+    shell:
+        "python -s {input.script:q} --samples {input.samples:q} --features {input.features:q}"
+        " --splits {input.splits:q} --predictions {output.predictions:q} --threads {threads}"
+        " --log {log:q} <<< {params.settings:q}"
+
+
+rule score:
+    """Gather a study's predictions and score each fold."""
+    input:
+        unpack(wiring.inputs("score")),
+    output:
+        predictions=RESULTS / "{study}/predictions.parquet",
+        scores=RESULTS / "{study}/scores.csv",
+        folds=WORK / "studies/{study}/folds.parquet",
+    log:
+        LOGS / "score/{study}.log",
+    conda:
+        "../envs/report.yaml"
+    params:
+        settings=wiring.settings("score"),
+    shell:
+        "python -s {input.script:q} --samples {input.samples:q} --splits {input.splits:q}"
+        " --fits {input.fits:q} --predictions {output.predictions:q} --scores {output.scores:q}"
+        " --folds {output.folds:q} --log {log:q} <<< {params.settings:q}"
+
+
+rule rank:
+    """Cluster and rank a study's models, and compare its ensembles."""
+    input:
+        unpack(wiring.inputs("rank")),
+        folds=rules.score.output.folds,
+    output:
+        ranking=RESULTS / "{study}/ranking.csv",
+        findings=directory(WORK / "studies/{study}/findings"),
+    log:
+        LOGS / "rank/{study}.log",
+    conda:
+        "../envs/report.yaml"
+    params:
+        settings=wiring.settings("rank"),
+    shell:
+        "python -s {input.script:q} --folds {input.folds:q} --ranking {output.ranking:q}"
+        " --findings {output.findings:q} --log {log:q} <<< {params.settings:q}"

@@ -1,0 +1,35 @@
+rule preprocess:
+    """Normalise, equalise, augment and resize images, for all backbones of one input size."""
+    input:
+        unpack(wiring.inputs("preprocess")),
+    output:
+        pixels=WORK / "pixels/{job}.arrow",
+    log:
+        LOGS / "preprocess/{job}.log",
+    conda:
+        "../envs/features.yaml"
+    threads: 8
+    params:
+        settings=wiring.settings("preprocess"),
+    shell:
+        "python -s {input.script:q} --samples {input.samples:q} --weights {input.weights:q}"
+        " --pixels {output.pixels:q} --threads {threads} --log {log:q} <<< {params.settings:q}"
+
+
+rule extract_features:
+    """Run one backbone over one data set."""
+    input:
+        unpack(wiring.inputs("extract_features")),
+    output:
+        features=WORK / "features/{job}.parquet",
+    log:
+        LOGS / "extract_features/{job}.log",
+    conda:
+        "../envs/features.yaml"
+    threads: 16
+    params:
+        settings=wiring.settings("extract_features"),
+    shell:
+        "python -s {input.script:q} --pixels {input.pixels:q} --weights {input.weights:q}"
+        " --features {output.features:q} --threads {threads} --log {log:q}"
+        " <<< {params.settings:q}"

@@ -1,0 +1,60 @@
+localrules:
+    write_report,
+    write_index,
+
+
+rule draw_figures:
+    """Draw a study's figures, as files and for the page."""
+    input:
+        unpack(wiring.inputs("draw_figures")),
+        findings=rules.rank.output.findings,
+    output:
+        figures=directory(RESULTS / "{study}/figures"),
+        previews=WORK / "studies/{study}/previews.json",
+    log:
+        LOGS / "draw_figures/{study}.log",
+    conda:
+        "../envs/report.yaml"
+    params:
+        settings=wiring.settings("draw_figures"),
+    shell:
+        "python -s {input.script:q} --findings {input.findings:q} --figures {output.figures:q}"
+        " --previews {output.previews:q} --log {log:q} <<< {params.settings:q}"
+
+
+rule write_report:
+    """Write a study's page and tables."""
+    input:
+        unpack(wiring.inputs("write_report")),
+        findings=rules.rank.output.findings,
+        figures=rules.draw_figures.output.figures,
+        previews=rules.draw_figures.output.previews,
+        results=[*rules.score.output, rules.rank.output.ranking],
+    output:
+        page=RESULTS / "{study}/report.html",
+        tables=directory(RESULTS / "{study}/tables"),
+    log:
+        LOGS / "write_report/{study}.log",
+    conda:
+        "../envs/report.yaml"
+    params:
+        settings=wiring.settings("write_report"),
+    shell:
+        "python -s {input.script:q} --findings {input.findings:q} --previews {input.previews:q}"
+        " --page {output.page:q} --tables {output.tables:q} --log {log:q} <<< {params.settings:q}"
+
+
+rule write_index:
+    """Link the studies. It waits for none, so that one failed study hides no other."""
+    input:
+        **code_inputs("write_index"),
+    output:
+        page=RESULTS / "index.html",
+    log:
+        LOGS / "write_index/index.log",
+    conda:
+        "../envs/report.yaml"
+    params:
+        settings=lambda wildcards: wiring.index_settings(),
+    shell:
+        "python -s {input.script:q} --page {output.page:q} --log {log:q} <<< {params.settings:q}"

@@ -1,0 +1,14 @@
+from pathlib import Path
+
+from tumorboard.findings.store import Findings
+from tumorboard.job import Output, Settings, run
+from tumorboard.report.figures import draw_figures
+
+
+def main(findings: Path, figures: Output, previews: Output, settings: Settings) -> None:
+    """Draw a study's figures."""
+    draw_figures(Findings.load(findings), figures, previews, settings)
+
+
+if __name__ == "__main__":
+    run(main)

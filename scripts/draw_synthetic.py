@@ -1,0 +1,11 @@
+from tumorboard.data.synthetic import draw_cohort
+from tumorboard.job import Output, Settings, run
+
+
+def main(folder: Output, settings: Settings) -> None:
+    """Draw a small set of H&E-like images."""
+    draw_cohort(folder, settings["patients"], settings["images_per_patient"])
+
+
+if __name__ == "__main__":
+    run(main)

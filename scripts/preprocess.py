@@ -1,0 +1,18 @@
+from pathlib import Path
+
+from tumorboard.features.cards import read_card
+from tumorboard.features.preprocess import preprocess
+from tumorboard.job import Output, Settings, run
+from tumorboard.storage import read_frame
+
+
+def main(
+    samples: Path, weights: Path | None, pixels: Output, threads: int, settings: Settings
+) -> None:
+    """Normalise, equalise, augment and resize images."""
+    size = settings.get("size") or read_card(weights or Path(settings["weights"])).size
+    preprocess(read_frame(samples), tuple(size), settings, pixels, threads)
+
+
+if __name__ == "__main__":
+    run(main)

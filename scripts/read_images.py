@@ -1,0 +1,16 @@
+from pathlib import Path
+
+from tumorboard.data.decoding import with_pixel_digests
+from tumorboard.job import Output, Settings, run
+from tumorboard.loading import load
+from tumorboard.storage import write_frame
+
+
+def main(fetched: Path | None, samples: Output, threads: int, settings: Settings) -> None:
+    """List a set of images as a sample table, and check each one."""
+    cohort = load(settings["reader"])(settings, fetched)
+    write_frame(with_pixel_digests(cohort.samples, threads), samples, cohort.facts)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,16 @@
+from pathlib import Path
+
+from tumorboard.job import Output, Settings, run
+from tumorboard.loading import load
+from tumorboard.storage import write_frame
+
+
+def main(fetched: Path | None, samples: Output, features: Output, settings: Settings) -> None:
+    """Turn a table into a sample table and a feature table."""
+    cohort = load(settings["reader"])(settings, fetched)
+    write_frame(cohort.samples, samples, cohort.facts)
+    write_frame(cohort.feature_table(), features)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,25 @@
+from pathlib import Path
+
+from tumorboard.evaluation.scoring import gather
+from tumorboard.job import Output, Settings, run
+from tumorboard.storage import write_csv, write_frame
+
+
+def main(
+    samples: list[Path],
+    splits: list[Path],
+    fits: list[Path],
+    predictions: Output,
+    scores: Output,
+    folds: Output,
+    settings: Settings,
+) -> None:
+    """Gather a study's predictions and score each fold."""
+    predicted, scored, panels = gather(settings["panels"], samples, splits, fits)
+    write_frame(predicted, predictions)
+    write_csv(scored[scored["member"] == 0].drop(columns="member"), scores)
+    write_frame(scored, folds, {"panels": panels})
+
+
+if __name__ == "__main__":
+    run(main)

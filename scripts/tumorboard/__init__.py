@@ -1,0 +1,1 @@
+"""Leak-free comparison of ensemble classifiers on breast-cancer images and tables."""

@@ -1,0 +1,159 @@
+"""Expands a configuration into jobs."""
+
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from tumorboard.config.datasets import Dataset, conform_dataset, official_folds, plan_dataset
+from tumorboard.config.downloads import Downloads
+from tumorboard.config.evaluations import (
+    Evaluation,
+    conform_evaluations,
+    fold_count,
+    split_settings,
+)
+from tumorboard.config.features import conform_features, plan_features
+from tumorboard.config.jobs import Job, Jobs
+from tumorboard.config.models import Model, Models, modules_of
+from tumorboard.config.published import conform_published
+from tumorboard.config.validate import REGISTRY, SCHEMA, conform, refuse, unknown
+
+# What the `features` key of a result says for a table's own columns.
+TABLE_FEATURES = "table"
+
+
+class Plan:
+    """Every job that a configuration needs. Raises InputError for a bad configuration."""
+
+    def __init__(self, raw_config: dict[str, Any]) -> None:
+        self.config = config = conform(raw_config, SCHEMA["config"])
+        self.results = Path(config["results"]).expanduser()
+        self.jobs = Jobs(self.results, Path(config["resources"]).expanduser())
+        self._downloads = Downloads(self.jobs, config.get("mirror"), config["downloads"])
+        self._models = Models(config["models"])
+        sources = {name: {"source": name} for name in REGISTRY["sources"]}
+        self._dataset_entries = {
+            name: conform_dataset(entry, f"datasets.{name}")
+            for name, entry in (sources | config["datasets"]).items()
+        }
+        self._feature_entries = {
+            name: conform_features(name, entry)
+            for name, entry in (
+                dict.fromkeys(REGISTRY["backbones"], {}) | config["features"]
+            ).items()
+        }
+        self._datasets: dict[str, list[Dataset]] = {}
+        for name, study in config["studies"].items():
+            self._plan_study(name, study)
+
+    def _plan_study(self, name: str, study: dict[str, Any]) -> None:
+        place = f"studies.{name}"
+        evaluations = conform_evaluations(study, place)
+        models = [self._models.named(model, f"{place}.models") for model in study["models"]]
+        datasets = [each for entry in study["datasets"] for each in self._named(entry, place)]
+        _refuse_repeats([name for model in models for name in model.variants], f"{place}.models")
+        _refuse_repeats([dataset.name for dataset in datasets], f"{place}.datasets")
+        for features in study["features"]:
+            if features not in self._feature_entries:
+                raise unknown(f"{place}.features", "features", features, self._feature_entries)
+
+        panels, samples, splits, fits = [], [], [], []
+        for dataset, (evaluation_name, evaluation) in product(datasets, evaluations.items()):
+            tables = self._feature_tables(dataset, study["features"], evaluation, place)
+            samples.append(dataset.samples)
+            splits.append(self._plan_split(dataset, evaluation, place))
+            entries = []
+            for (features, table), model in product(tables.items(), models):
+                fits.append(self._plan_fit(dataset, table, splits[-1], evaluation, model))
+                variants = [{"model": name} | facts for name, facts in model.variants.items()]
+                entries.append({"features": features, "models": variants})
+            panels.append(
+                {
+                    "dataset": dataset.name,
+                    "evaluation": evaluation_name,
+                    "protocol": evaluation,
+                    "fits": entries,
+                }
+            )
+
+        inputs = {"samples": samples, "splits": splits, "fits": fits}
+        self.jobs.put("score", Job(name, inputs, {"panels": panels}))
+        self.jobs.put("rank", Job(name, {}, study["ranking"]))
+        self.jobs.put("draw_figures", Job(name, {}, self.config["figures"]))
+        page = {
+            "title": study.get("title", name),
+            "seed": self.config["seed"],
+            "published": conform_published(study.get("published"), f"{place}.published"),
+        }
+        self.jobs.put("write_report", Job(name, {}, page))
+
+    def _named(self, name: str, place: str) -> list[Dataset]:
+        if name not in self._dataset_entries:
+            raise unknown(f"{place}.datasets", "data set", name, self._dataset_entries)
+        if name not in self._datasets:
+            entry = self._dataset_entries[name]
+            self._datasets[name] = plan_dataset(name, entry, self.jobs, self._downloads)
+        return self._datasets[name]
+
+    def _feature_tables(
+        self, dataset: Dataset, names: list[str], evaluation: Evaluation, place: str
+    ) -> dict[str, Path]:
+        if "augment_before_split" in evaluation["leaks"] and (
+            dataset.columns or any(self._feature_entries[n]["augment"] == "none" for n in names)
+        ):
+            raise refuse(
+                place,
+                "the leak 'augment_before_split' needs image data sets, and 'augment: balance' "
+                "in each of the study's features.",
+            )
+        if dataset.columns:
+            return {TABLE_FEATURES: dataset.columns}
+        seed, jobs, downloads = self.config["seed"], self.jobs, self._downloads
+        return {
+            name: plan_features(name, self._feature_entries[name], dataset, seed, jobs, downloads)
+            for name in names
+        }
+
+    def _plan_split(self, dataset: Dataset, evaluation: Evaluation, place: str) -> Path:
+        settings = split_settings(evaluation, self.config["seed"])
+        by_column = dataset.columns and evaluation["split_by"] not in ("patient", "sample")
+        inputs = {
+            "samples": dataset.samples,
+            "columns": dataset.columns if by_column else [],
+            "lists": [],
+        }
+        files_digest = None
+        if evaluation["scheme"] == "official":
+            lists, files_digest = official_folds(dataset, self._downloads, place)
+            if files_digest is None:
+                inputs["lists"] = lists
+            else:
+                settings["lists"] = str(lists)
+        stem = f"{dataset.stem}-{evaluation['scheme']}-by-{evaluation['split_by']}"
+        name = self.jobs.add("split", stem, inputs, settings, files_digest=files_digest)
+        return self.jobs.table("splits", name)
+
+    def _plan_fit(
+        self, dataset: Dataset, features: Path, splits: Path, evaluation: Evaluation, model: Model
+    ) -> Path:
+        settings = {
+            "model": model.recipe,
+            "seed": self.config["seed"],
+            "leaks": evaluation["leaks"],
+        }
+        name = self.jobs.add(
+            "fit",
+            f"{features.stem.rpartition('-')[0]}-{model.stem}",
+            {"samples": dataset.samples, "features": features, "splits": splits},
+            settings,
+            modules=modules_of(model.recipe),
+            cost=model.cost * fold_count(evaluation),
+            most_threads=fold_count(evaluation),
+        )
+        return self.jobs.table("fits", name)
+
+
+def _refuse_repeats(names: list[str], place: str) -> None:
+    for name in names:
+        if names.count(name) > 1:
+            raise refuse(place, f"'{name}' comes up twice.")

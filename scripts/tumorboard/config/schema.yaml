@@ -1,0 +1,126 @@
+# Every key of the configuration, with its default. registry.yaml has the settings that are
+# particular to one method or one source.
+
+config:
+  type: object
+  required: [studies]
+  properties:
+    seed: {type: integer, minimum: 0, maximum: 4294967295, default: 0}
+    results: &folder {type: string, pattern: "^[^{}]+$", expected: a path without braces, default: results}
+    resources: {<<: *folder, default: resources}
+    mirror: {type: string}
+    downloads:
+      type: object
+      default: {}
+      additionalProperties:
+        type: object
+        properties:
+          url: {type: string, pattern: "^https?://", expected: an http or https address}
+          sha256: &sha256 {type: string, pattern: "^[0-9a-f]{64}$", expected: 64 hexadecimal digits}
+    datasets: &entries {type: object, additionalProperties: {type: object}, default: {}}
+    features: *entries
+    models: *entries
+    studies:
+      type: object
+      minProperties: 1
+      propertyNames:
+        pattern: "^(?!index\\.html$|README\\.md$)[^\\W_][\\w .+-]{0,99}$"
+        expected: a folder name made of letters, digits, spaces, dots, dashes and underscores
+      additionalProperties:
+        type: object
+        required: [datasets, models]
+        properties:
+          title: {type: string}
+          datasets: &names {type: array, items: {type: string}, minItems: 1, uniqueItems: true}
+          features: {<<: *names, default: [densenet201]}
+          models: *names
+          evaluation: {type: object}
+          evaluations: {type: object, minProperties: 1, additionalProperties: {type: object}}
+          ranking:
+            type: object
+            default: {}
+            properties:
+              metric:
+                type: string
+                default: accuracy
+                enum: &metrics
+                  [accuracy, balanced_accuracy, precision, sensitivity, specificity, f1, gmean, mcc,
+                   auc, average_precision, brier, rmse]
+              alpha: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, default: 0.05}
+              design: {type: string, enum: [oneway, block, corrected], default: corrected}
+              voters:
+                <<: *names
+                items: {type: string, enum: *metrics}
+                default: [accuracy, precision, sensitivity, f1]
+          published:
+            type: object
+            required: [citation, columns, rows]
+            properties:
+              citation: {type: string}
+              columns: *names
+              rows: {type: array, items: {type: array, items: {type: [number, string, "null"]}}}
+    figures:
+      type: object
+      default: {}
+      properties:
+        format: {type: string, enum: [svg, pdf, png], default: svg}
+        dpi: {type: integer, minimum: 50, maximum: 1200, default: 300}
+
+evaluation:
+  type: object
+  properties:
+    scheme: {type: string, enum: [kfold, holdout, 5x2, official], default: kfold}
+    split_by: {type: string, default: patient}
+    leaks:
+      type: array
+      items: {type: string, enum: [augment_before_split, prepare_before_split]}
+      uniqueItems: true
+      default: []
+
+# The further keys of an evaluation, by its scheme.
+schemes:
+  kfold:
+    folds: {type: integer, minimum: 2, maximum: 1000, default: 5}
+    repeats: &repeats {type: integer, minimum: 1, maximum: 1000, default: 1}
+  holdout:
+    test_fraction: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, default: 0.2}
+    repeats: {<<: *repeats, default: 10}
+  5x2: {}
+  official: {}
+
+features:
+  type: object
+  required: [backbone]
+  properties:
+    backbone: {type: string}
+    weights: {type: string}
+    sha256: *sha256
+    normalise: {type: boolean, default: true}
+    clahe: {type: boolean, default: true}
+    augment: {type: string, enum: [none, balance], default: none}
+
+# A user's own data. The key that holds the path tells the two apart.
+table:
+  type: object
+  required: [table, positive]
+  properties:
+    <<: &labelled
+      label: {type: string, default: label}
+      positive: &values {type: array, items: {type: string}, minItems: 1}
+      negative: *values
+      patient: {type: string}
+      columns: *values
+      sheet: {type: string}
+    table: {type: string}
+    ignore: {type: array, items: {type: string}, default: []}
+    categorical: {type: array, items: {type: string}, default: []}
+    decimal: {type: string, enum: [".", ","]}
+
+images:
+  type: object
+  required: [images, positive]
+  properties:
+    <<: *labelled
+    images: {type: string}
+    exclude: {type: array, items: {type: string}, default: []}
+    patient_pattern: {type: string}

@@ -1,0 +1,1 @@
+"""Sources, readers, the sample table and splits."""

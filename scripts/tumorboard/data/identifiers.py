@@ -1,0 +1,55 @@
+"""Finds the columns that identify a row or a patient, which must never be features."""
+
+import re
+
+import pandas as pd
+
+from tumorboard.data.sheets import Sheet
+from tumorboard.data.text import folded
+
+_PERSON = "patient|pat|pt|subject|subj|participant|person|donor|case|mrn"
+_THING = f"{_PERSON}|sample|specimen|record|slide|biopsy|lesion|image|accession|study|hospital|row"
+_NUMBER = "ids?|no|nr|num|number|code|code number|name|key|barcode"
+_IDENTIFIER = re.compile(
+    rf"(.* )?(ids?|identifier|uu?id|mrn)|ids? .*|({_THING}) ?({_NUMBER})"
+    r"|patient|subject|participant|donor|case|sample|specimen|accession|index|name|pid"
+    r"|file ?name|barcode|unnamed \d+"
+)
+
+
+def identifier_columns(sheet: Sheet) -> list[str]:
+    """The columns that are named like identifiers."""
+    return [name for name in sheet.cells.columns if _IDENTIFIER.fullmatch(_words(name))]
+
+
+def patient_column(sheet: Sheet, named: str | None, ignored: set[str]) -> str | None:
+    """The column that groups the rows: the one named, or else the likeliest identifier."""
+    if named is not None:
+        return sheet.find(named, "patient")
+
+    def likelihood(name: str) -> tuple[bool, bool, bool, int]:
+        words = _words(name)
+        distinct = sheet.cells[name].nunique()
+        is_person = bool(re.search(rf"\b({_PERSON})(id|no|nr|number)?\b|^pid$", words))
+        counts_rows = words.startswith(("unnamed", "index", "row"))
+        # An id with few values is a site's or a scanner's.
+        is_plausible = is_person or distinct > len(sheet.cells) / 50
+        return is_person, is_plausible, not counts_rows, -distinct
+
+    candidates = [
+        name
+        for name in identifier_columns(sheet)
+        if sheet.cells[name].notna().any() and (name not in ignored or likelihood(name)[0])
+    ]
+    return max(candidates, key=likelihood, default=None)
+
+
+def patient_ids(sheet: Sheet, column: str) -> pd.Series:
+    """Each row's patient. Ids that differ in letter case only are one patient."""
+    values = sheet.filled(column, "Give every row its patient, so that none can leak.")
+    return values.groupby(values.map(folded)).transform("first")
+
+
+def _words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no")
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))

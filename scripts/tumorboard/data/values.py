@@ -1,0 +1,102 @@
+"""Turns a sheet's columns of text into numbers and categories."""
+
+import numpy as np
+import pandas as pd
+
+from tumorboard.data.sheets import Sheet
+from tumorboard.data.text import folded
+from tumorboard.errors import InputError
+
+MOST_CATEGORIES = 100
+
+_SPACES = " \u00a0\u202f\u2009'\u2019"
+# Within a column of numbers only: elsewhere "-" is a negative finding.
+_DASHES = ["-", ".", "–", "—", "--"]
+_PLAIN_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+
+
+def typed_columns(
+    sheet: Sheet, names: list[str], categorical: set[str], decimal: str | None
+) -> pd.DataFrame:
+    """The named columns as floats or categories. A stray word among numbers is an error."""
+    text = {
+        name: sheet.cells[name]
+        for name in names
+        if name not in categorical and not pd.api.types.is_numeric_dtype(sheet.cells[name])
+    }
+    has_commas = any(values.str.contains(",", regex=False).any() for values in text.values())
+    marks = {"."}
+    if decimal or has_commas:
+        marks = {decimal} if decimal else {m for values in text.values() for m in _marks(values)}
+    columns = {}
+    for name in names:
+        values = sheet.cells[name]
+        if name in text:
+            values = _numbers(sheet, name, marks)
+        if values is None or name in categorical:
+            columns[name] = _categories(sheet, name, asked_for=name in categorical)
+            continue
+        values = values if values.dtype == np.float32 else values.astype(float)
+        too_large = np.abs(values.to_numpy()) > 1e30
+        if too_large.any():
+            raise _bad_cell(sheet, name, values.index[too_large][0], "is out of range. Correct it.")
+        columns[name] = values
+    return pd.DataFrame(columns).reset_index(drop=True)
+
+
+def _pattern(mark: str) -> str:
+    grouping = "," if mark == "." else "."
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{grouping}{_SPACES}]\d{{3}})+)"
+    return rf"[+−-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+−-]?\d+)?"
+
+
+def _marks(values: pd.Series) -> set[str]:
+    """The decimal marks that some cell leaves no doubt of. `1,234` could be either."""
+    point, comma = (values.str.fullmatch(_pattern(mark)) for mark in ".,")
+    return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+
+
+def _numbers(sheet: Sheet, name: str, table_marks: set[str]) -> pd.Series | None:
+    """A column as numbers, or None if it holds categories."""
+    column = sheet.cells[name]
+    if table_marks == {"."} and (column.isna() | column.str.fullmatch(_PLAIN_NUMBER)).all():
+        return column.astype("float64[pyarrow]").astype(float)
+    values = column[column.notna() & ~column.isin(_DASHES)]
+    valid = {mark: values.str.fullmatch(_pattern(mark)) for mark in ".,"}
+    if (valid["."] | valid[","]).sum() <= len(values) / 2:
+        return None
+    marks = _marks(values) or table_marks
+    with_comma = values[values.str.contains(",", regex=False) & valid[","]]
+    if len(marks) == 1:
+        (mark,) = marks
+    elif _marks(values) or with_comma.empty:
+        mark = max(valid, key=lambda mark: valid[mark].sum())
+    else:
+        problem = "could have a decimal or a thousands comma. Set 'decimal:' to ',' or '.'."
+        raise _bad_cell(sheet, name, with_comma.index[0], problem)
+    if not valid[mark].all():
+        problem = (
+            "is not a number like the rest of the column. Correct or empty the cell, "
+            "or list the column under 'categorical:' or 'ignore:'."
+        )
+        raise _bad_cell(sheet, name, values.index[~valid[mark]][0], problem)
+    plain = values.str.replace("−", "-").str.replace(rf"[^\deE+{mark}-]", "", regex=True)
+    return plain.str.replace(",", ".").astype(float).reindex(column.index)
+
+
+def _categories(sheet: Sheet, name: str, *, asked_for: bool) -> pd.Series:
+    values = sheet.cells[name].astype("str")
+    values = values.map({value: folded(value) for value in values.dropna().unique()})
+    count = values.nunique()
+    if count > MOST_CATEGORIES or (not asked_for and count > max(10, values.count() / 2)):
+        raise InputError(
+            f"{sheet.path}, column '{name}': {count:,} different values that are not numbers, "
+            f"such as '{sheet.cells[name].dropna().iloc[0]}'. That is too many for categories. "
+            "List the column under 'ignore:', or write it as plain numbers."
+        )
+    return values.astype("category")
+
+
+def _bad_cell(sheet: Sheet, name: str, row: int, problem: str) -> InputError:
+    cell = sheet.cells.at[row, name]
+    return InputError(f"{sheet.path}, row {row}, column '{name}': '{cell}' {problem}")

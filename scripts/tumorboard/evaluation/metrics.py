@@ -1,0 +1,67 @@
+"""Metrics for two classes. One that is undefined is NaN, never 0."""
+
+import numpy as np
+
+METRICS = [
+    "accuracy",
+    "balanced_accuracy",
+    "precision",
+    "sensitivity",
+    "specificity",
+    "f1",
+    "gmean",
+    "mcc",
+    "auc",
+    "average_precision",
+    "brier",
+    "rmse",
+]
+LOWER_IS_BETTER = {"brier", "rmse"}
+
+
+def metrics(
+    label: np.ndarray,
+    probability: np.ndarray,
+    predicted: np.ndarray,
+    weights: np.ndarray | None = None,
+) -> dict[str, np.ndarray]:
+    """Every metric, for each row of `weights` (weightings x samples) or for equal weights."""
+    weights = np.ones(len(label)) if weights is None else weights
+    positive, called = label == 1, predicted == 1
+    outcomes = [positive & called, ~positive & called, positive & ~called, ~positive & ~called]
+    columns = np.column_stack([*outcomes, np.square(probability - label)])
+    tp, fp, fn, tn, squared_error = (weights @ columns).T
+    total = tp + fp + fn + tn
+    with np.errstate(divide="ignore", invalid="ignore"):
+        sensitivity, specificity = tp / (tp + fn), tn / (tn + fp)
+        margins = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
+        return {
+            "accuracy": (tp + tn) / total,
+            "balanced_accuracy": (sensitivity + specificity) / 2,
+            "precision": tp / (tp + fp),
+            "sensitivity": sensitivity,
+            "specificity": specificity,
+            "f1": 2 * tp / (2 * tp + fp + fn),
+            "gmean": np.sqrt(sensitivity * specificity),
+            "mcc": (tp * tn - fp * fn) / np.sqrt(margins),
+            **_ranking_metrics(positive, probability, weights),
+            "brier": squared_error / total,
+            "rmse": np.sqrt(squared_error / total),
+        }
+
+
+def _ranking_metrics(
+    positive: np.ndarray, probability: np.ndarray, weights: np.ndarray
+) -> dict[str, np.ndarray]:
+    order = np.argsort(-probability)
+    steps = np.flatnonzero(np.diff(probability[order], prepend=np.inf))
+    hits, alarms = (
+        np.add.reduceat(weights[..., order] * side[order], steps, axis=-1)
+        for side in (positive, ~positive)
+    )
+    found, raised = hits.cumsum(axis=-1), alarms.cumsum(axis=-1)
+    positives, negatives = found[..., -1], raised[..., -1]
+    return {
+        "auc": (alarms * (found - hits / 2)).sum(axis=-1) / (positives * negatives),
+        "average_precision": np.nansum(hits * found / (found + raised), axis=-1) / positives,
+    }

@@ -1,0 +1,115 @@
+"""Runs a backbone over preprocessed images under Lightning, in constant memory."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import torch
+from pytorch_lightning import LightningModule, Trainer
+from pytorch_lightning.callbacks import BasePredictionWriter, TQDMProgressBar
+from pytorch_lightning.plugins.environments import LightningEnvironment
+
+from tumorboard.errors import InputError
+from tumorboard.features.backbones import Backbone
+from tumorboard.features.onnx_runtime import OnnxRunner, faithful_runner
+from tumorboard.features.pixels import PixelBatches
+
+Batch = tuple[dict[str, list[str]], np.ndarray]
+
+_ROW_GROUP = 2048
+# Larger batches fall out of the processor's cache.
+_EAGER_CPU_BATCH = 4
+
+
+class FeatureExtractor(LightningModule):
+    """A backbone on the GPU or, on the CPU, in the fastest runtime that reproduces it."""
+
+    def __init__(self, backbone: Backbone, runner: OnnxRunner | None) -> None:
+        super().__init__()
+        self.runner = runner
+        self.backbone = backbone if runner else backbone.to(memory_format=torch.channels_last)
+
+    def transfer_batch_to_device(self, batch: Batch, device: Any, dataloader_idx: int) -> Batch:
+        return batch
+
+    def predict_step(self, batch: Batch) -> np.ndarray:
+        _, pixels = batch
+        if self.runner:
+            return self.runner(pixels)
+        images = torch.from_numpy(pixels).to(self.device)
+        parts = images.split(_EAGER_CPU_BATCH) if self.device.type == "cpu" else [images]
+        return torch.cat([self.backbone(part) for part in parts]).float().cpu().numpy()
+
+
+class FeatureWriter(BasePredictionWriter):
+    """Appends each batch's features to a Parquet feature table."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__("batch")
+        self._path = path
+        self._writer: pq.ParquetWriter | None = None
+        self._keys: dict[str, list[str]] = {"sample": [], "view_of": []}
+        self._features: list[np.ndarray] = []
+
+    def write_on_batch_end(
+        self, trainer: Trainer, module: Any, features: np.ndarray, _: Any, batch: Batch, *rest: int
+    ) -> None:
+        if not np.isfinite(features).all():
+            raise InputError("The backbone gives values that are not finite. Check its weights.")
+        for name, values in batch[0].items():
+            self._keys[name] += values
+        self._features.append(features)
+        if len(self._keys["sample"]) >= _ROW_GROUP:
+            self._flush()
+
+    def on_predict_end(self, trainer: Trainer, module: Any) -> None:
+        self._flush()
+        if self._writer:
+            self._writer.close()
+
+    def _flush(self) -> None:
+        if not self._features:
+            return
+        columns = np.concatenate(self._features).T.astype(np.float32, order="C")
+        table = pa.table(self._keys | {f"f{index}": values for index, values in enumerate(columns)})
+        self._writer = self._writer or pq.ParquetWriter(
+            self._path, table.schema, use_dictionary=False, write_statistics=False
+        )
+        self._writer.write_table(table)
+        self._keys, self._features = {name: [] for name in self._keys}, []
+
+
+class _ProgressBar(TQDMProgressBar):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._title = title
+
+    def on_predict_batch_start(self, *arguments: Any, **options: Any) -> None:
+        super().on_predict_batch_start(*arguments, **options)
+        self.predict_progress_bar.set_description(self._title, refresh=False)
+
+
+def tuned_extractor(backbone: Backbone, image: np.ndarray, threads: int) -> FeatureExtractor:
+    """An extractor for this machine and for images of this one's shape."""
+    torch.set_num_threads(threads)
+    on_gpu = torch.cuda.is_available()
+    return FeatureExtractor(backbone, None if on_gpu else faithful_runner(backbone, image, threads))
+
+
+def extract(extractor: FeatureExtractor, batches: PixelBatches, path: Path, title: str) -> None:
+    """Write the feature table of all the batches."""
+    for library in ("pytorch_lightning", "lightning_fabric"):
+        logging.getLogger(library).setLevel(logging.WARNING)
+    trainer = Trainer(
+        accelerator="cuda" if torch.cuda.is_available() else "cpu",
+        devices=1,
+        # Snakemake has placed this job already, whatever SLURM's variables say.
+        plugins=[LightningEnvironment()],
+        callbacks=[FeatureWriter(path), _ProgressBar(title)],
+        logger=False,
+        enable_checkpointing=False,
+    )
+    trainer.predict(extractor, dataloaders=batches, return_predictions=False)

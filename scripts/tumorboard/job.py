@@ -1,0 +1,85 @@
+"""Runs a script's `main` as a job: flags in, a log, and outputs that appear whole or not at all."""
+
+import argparse
+import inspect
+import json
+import logging
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
+
+from tumorboard.errors import InputError
+
+Settings = dict[str, Any]
+Output = Annotated[Path, "output"]
+
+FAILURE_MARK = "FAILED: "
+
+
+def run(main: Callable[..., None]) -> NoReturn:
+    """Call `main` with one flag per parameter. Its `settings` are JSON on standard input."""
+    kinds = {name: p.annotation for name, p in inspect.signature(main).parameters.items()}
+    arguments = _parse_flags(kinds, main.__doc__)
+    logging.basicConfig(
+        filename=arguments.pop("log"), filemode="w", level=logging.INFO, format="%(message)s"
+    )
+    logging.captureWarnings(True)
+    if "settings" in kinds:
+        arguments["settings"] = json.load(sys.stdin)
+    outputs = {name: arguments[name] for name, kind in kinds.items() if kind is Output}
+    status = 0
+    try:
+        with staged(outputs) as drafts:
+            main(**arguments | drafts)
+    except Exception as error:
+        foreseen = isinstance(error, InputError)
+        cause = str(error) if foreseen else f"{type(error).__name__}: {error}"
+        logging.info("", exc_info=not foreseen)
+        logging.error("%s%s", FAILURE_MARK, cause)
+        print(f"\nError: {cause}\n", file=sys.stderr)
+        status = 1
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # Tearing down scikit-learn or PyTorch takes longer than many jobs do.
+    os._exit(status)
+
+
+def _parse_flags(kinds: dict[str, Any], description: str | None) -> dict[str, Any]:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--log", type=Path)
+    for name, kind in kinds.items():
+        if name == "settings":
+            continue
+        if kind == list[Path]:
+            parser.add_argument(f"--{name}", type=Path, nargs="*", default=[])
+        elif kind == Path | None:
+            parser.add_argument(f"--{name}", type=Path, nargs="?")
+        else:
+            parser.add_argument(f"--{name}", type=int if kind is int else Path, required=True)
+    return vars(parser.parse_args())
+
+
+@contextmanager
+def staged(outputs: dict[str, Path]) -> Iterator[dict[str, Path]]:
+    """Yield a hidden draft path for each output, and move the drafts into place on success."""
+    drafts = {name: path.with_name(f".draft-{path.name}") for name, path in outputs.items()}
+    try:
+        for draft in drafts.values():
+            _remove(draft)
+        yield drafts
+        for name, draft in drafts.items():
+            draft.replace(outputs[name])
+    finally:
+        for draft in drafts.values():
+            _remove(draft)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

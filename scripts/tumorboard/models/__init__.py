@@ -1,0 +1,21 @@
+"""scikit-learn estimators for two classes."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that a job pays only for the model that it fits.
+_MODULES = {
+    "BaggedClassifier": "bagging",
+    "NeighboursClassifier": "neighbours",
+    "NetworkClassifier": "network",
+    "Preparer": "prepare",
+    "SVMClassifier": "svm",
+}
+
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

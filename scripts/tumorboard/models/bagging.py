@@ -1,0 +1,111 @@
+"""Bagging (Breiman, 1996) over any learner."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import Tags, check_random_state, get_tags
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
+
+from tumorboard.models.base import (
+    BinaryClassifier,
+    SharingClassifier,
+    fit_with_groups,
+    seeded,
+    take_rows,
+)
+
+
+class BaggedClassifier(BinaryClassifier):
+    """Members fitted on bootstraps. The first k of a larger bag are the bag of k.
+
+    Parameters
+    ----------
+    estimator : the learner; a decision tree by default.
+    n_members : how many bootstraps.
+    voting : "soft" averages the members' probabilities; "hard" gives their share of votes.
+    random_state : seeds the bootstraps and the members.
+
+    Attributes
+    ----------
+    counts_ : members x training rows, how often each member drew each row.
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        n_members: int = 9,
+        voting: str = "soft",
+        random_state: Any = None,
+    ) -> None:
+        self.estimator = estimator
+        self.n_members = n_members
+        self.voting = voting
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit the members. `groups` are the patients, for a learner that makes inner splits."""
+        if self.voting not in ("soft", "hard"):
+            raise ValueError(f"voting must be 'soft' or 'hard', not {self.voting!r}.")
+        X, y = self._checked(X, y, reset=True)
+        y = self._encode_labels(y)
+        seeds = check_random_state(self.random_state).randint(2**31, size=self.n_members).tolist()
+        self.counts_ = np.array([_bootstrap(y, np.random.default_rng(seed)) for seed in seeds])
+        learner = self._learner()
+        if isinstance(learner, SharingClassifier):
+            self.estimators_ = [clone(learner).fit_members(X, y, self.counts_, seeds, groups)]
+        else:
+            self.estimators_ = [
+                fit_on_counts(seeded(clone(learner), seed), X, y, counts, groups)
+                for counts, seed in zip(self.counts_, seeds, strict=True)
+            ]
+        return self
+
+    def member_probabilities(self, X: Any) -> np.ndarray:
+        """Each member's probability of the second class: members x rows."""
+        check_is_fitted(self)
+        X = self._checked(X, "no_validation", reset=False)
+        if isinstance(self.estimators_[0], SharingClassifier):
+            return self.estimators_[0].member_probabilities(X)
+        return np.array([member.predict_proba(X)[:, 1] for member in self.estimators_])
+
+    def combine(self, member_probabilities: np.ndarray) -> np.ndarray:
+        """The probability of a bag of these members."""
+        votes = member_probabilities > 0.5 if self.voting == "hard" else member_probabilities
+        return votes.mean(axis=0)
+
+    def _probability(self, X: Any) -> np.ndarray:
+        return self.combine(self.member_probabilities(X))
+
+    def _learner(self) -> Any:
+        return DecisionTreeClassifier() if self.estimator is None else self.estimator
+
+    def _checked(self, X: Any, y: Any, *, reset: bool) -> Any:
+        # A data frame goes to the learner as it is, with its categories.
+        is_frame = hasattr(X, "iloc")
+        return validate_data(self, X, y, reset, skip_check_array=is_frame, ensure_all_finite=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = get_tags(self._learner()).input_tags.allow_nan
+        return tags
+
+
+def fit_on_counts(learner: Any, X: Any, y: np.ndarray, counts: np.ndarray, groups: Any) -> Any:
+    """Fit on a resample: as weights if the learner takes them, which is faster, or as copies."""
+    if has_fit_parameter(learner, "sample_weight"):
+        rows = np.flatnonzero(counts)
+        extras = {"sample_weight": counts[rows].astype(float)}
+    else:
+        rows, extras = np.repeat(np.arange(len(y)), counts), {}
+    patients = rows if groups is None else np.asarray(groups)[rows]
+    return fit_with_groups(learner, take_rows(X, rows), y[rows], patients, **extras)
+
+
+def _bootstrap(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """How often each row is drawn, in a draw that has both classes."""
+    while True:
+        counts = np.bincount(rng.integers(len(y), size=len(y)), minlength=len(y))
+        if 0 < counts @ y < len(y):
+            return counts

@@ -1,0 +1,44 @@
+"""Nearest neighbours, with one search for all the members of a bag."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from tumorboard.models.base import SharingClassifier
+
+
+class NeighboursClassifier(SharingClassifier):
+    """The share of positives among the nearest rows. A row drawn twice counts twice.
+
+    Parameters
+    ----------
+    n_neighbors : how many rows vote. All do if there are fewer.
+    """
+
+    def __init__(self, n_neighbors: int = 5) -> None:
+        self.n_neighbors = n_neighbors
+
+    def _fit_members(
+        self, X: np.ndarray, y: np.ndarray, counts: np.ndarray, seeds: list[Any], groups: Any
+    ) -> None:
+        self.search_ = NearestNeighbors().fit(X)
+        self.labels_, self.counts_ = y, counts
+
+    def _member_probabilities(self, X: np.ndarray) -> np.ndarray:
+        rows = len(self.labels_)
+        wanted = np.minimum(self.n_neighbors, self.counts_.sum(axis=1))
+        reach = self.n_neighbors if self.counts_.all() else 2 * self.n_neighbors + 16
+        probabilities = np.empty((len(self.counts_), len(X)))
+        open_rows = np.arange(len(X))
+        # A member may have drawn too few of the nearest rows; look further for those alone.
+        while len(open_rows):
+            nearest = self.search_.kneighbors(X[open_rows], min(reach, rows), return_distance=False)
+            is_short = np.zeros(len(open_rows), dtype=bool)
+            for member, counts in enumerate(self.counts_):
+                reached = np.minimum(counts[nearest].cumsum(axis=1), wanted[member])
+                votes = np.diff(reached, axis=1, prepend=0) * self.labels_[nearest]
+                probabilities[member, open_rows] = votes.sum(axis=1) / wanted[member]
+                is_short |= reached[:, -1] < wanted[member]
+            open_rows, reach = open_rows[is_short], 4 * reach
+        return probabilities

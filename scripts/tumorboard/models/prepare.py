@@ -1,0 +1,94 @@
+"""Imputation, indicator coding and scaling, learned from training rows."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from tumorboard.models.columns import as_codes, level_counts
+
+
+class Preparer(TransformerMixin, BaseEstimator):
+    """Turns any feature table into complete numbers.
+
+    Missing values become the column's mean or commonest category. A category becomes indicator
+    columns, and one column if it has two levels.
+
+    Parameters
+    ----------
+    scale : "standard" (mean 0, deviation 1), "range" (0 to 1) or "none".
+    """
+
+    def __init__(self, scale: str = "standard") -> None:
+        self.scale = scale
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn what to fill in, and the scale."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit and transform, with one pass over the columns."""
+        codes = as_codes(self, X, reset=True)
+        self.fill_ = typical_values(codes, level_counts(self))
+        values = self._complete(codes)
+        if self.scale == "standard":
+            offset = values.mean(axis=0, dtype=float)
+            spread = np.sqrt(np.square(values - offset.astype(values.dtype)).mean(0, dtype=float))
+        elif self.scale == "range":
+            offset, spread = values.min(axis=0), np.ptp(values, axis=0)
+        elif self.scale == "none":
+            offset, spread = np.zeros(values.shape[1]), np.ones(values.shape[1])
+        else:
+            raise ValueError(f"scale must be 'standard', 'range' or 'none', not {self.scale!r}.")
+        is_constant = spread <= 10 * np.finfo(values.dtype).eps * np.abs(offset)
+        self.offset_, self.spread_ = offset, np.where(is_constant, 1, spread)
+        return self._scaled(values)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The prepared values, in the precision of the input."""
+        check_is_fitted(self)
+        return self._scaled(self._complete(as_codes(self, X, reset=False)))
+
+    def source_columns(self) -> np.ndarray:
+        """For each output column, the position of the input column that it comes from."""
+        counts = level_counts(self)
+        return np.repeat(np.arange(len(counts)), np.where(counts > 2, counts, 1))
+
+    def _complete(self, codes: np.ndarray) -> np.ndarray:
+        missing = np.isnan(codes)
+        if missing.any():
+            codes = np.where(missing, self.fill_.astype(codes.dtype), codes)
+        counts = level_counts(self)
+        if (counts <= 2).all():
+            return codes
+        sources = self.source_columns()
+        level = np.arange(len(sources)) - np.searchsorted(sources, sources)
+        return np.where(counts[sources] > 2, codes[:, sources] == level, codes[:, sources])
+
+    def _scaled(self, values: np.ndarray) -> np.ndarray:
+        scaled = np.subtract(values, self.offset_.astype(values.dtype), order="C")
+        scaled /= self.spread_.astype(values.dtype)
+        return scaled
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def typical_values(codes: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """Each column's mean or, for categories, its commonest code. 0 where all is missing."""
+    typical = codes.mean(axis=0, dtype=float)
+    for position in np.flatnonzero(np.isnan(typical) | (levels > 0)):
+        known = codes[~np.isnan(codes[:, position]), position]
+        if not len(known):
+            typical[position] = 0
+        elif levels[position]:
+            typical[position] = np.bincount(known.astype(int)).argmax()
+        else:
+            typical[position] = known.mean(dtype=float)
+    return typical

@@ -1,0 +1,136 @@
+"""Support vector machines that share one kernel matrix."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+from sklearn import config_context
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
+from sklearn.utils import check_random_state, gen_batches
+from sklearn.utils.class_weight import compute_sample_weight
+
+from tumorboard.data.folds import kfold
+from tumorboard.errors import InputError
+from tumorboard.models.base import SharingClassifier
+
+MOST_ROWS = 50_000
+# Beyond this the matrix and libsvm's copy of it would pass 1 GB.
+_MOST_ROWS_FOR_MATRIX = 8_000
+# With few columns, libsvm computes the kernel values that it needs faster than BLAS all of them.
+_FEWEST_COLUMNS_FOR_MATRIX = 50
+_CALIBRATION_FOLDS = 3
+
+
+class SVMClassifier(SharingClassifier):
+    """scikit-learn's SVC, with the kernel from BLAS and bootstraps as sample weights.
+
+    The probability is the sigmoid of the margin.
+
+    Parameters
+    ----------
+    C, kernel, gamma, class_weight : as in SVC. The kernel is "rbf" or "linear".
+    calibrate : fit the sigmoid's slope and offset on inner folds of whole `groups` (Platt).
+    random_state : draws those folds.
+    """
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        kernel: str = "rbf",
+        gamma: float | str = "scale",
+        class_weight: str | None = None,
+        calibrate: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.gamma = gamma
+        self.class_weight = class_weight
+        self.calibrate = calibrate
+        self.random_state = random_state
+
+    def _fit_members(
+        self, X: np.ndarray, y: np.ndarray, counts: np.ndarray, seeds: list[Any], groups: Any
+    ) -> None:
+        if self.kernel not in ("rbf", "linear"):
+            raise ValueError(f"kernel must be 'rbf' or 'linear', not {self.kernel!r}.")
+        if len(X) > MOST_ROWS:
+            raise InputError(
+                f"An SVM takes at most {MOST_ROWS:,} training rows, and there are {len(X):,}. "
+                "Use 'logistic' or 'mlp'."
+            )
+        is_scaled = self.gamma == "scale"
+        self.gamma_ = 1 / (X.shape[1] * (float(X.var()) or 1)) if is_scaled else float(self.gamma)
+        # The RBF kernel is the same about any centre, and float32 is most precise about the mean.
+        self.centre_ = X.mean(axis=0) if self.kernel == "rbf" else np.zeros(X.shape[1], X.dtype)
+        X = X - self.centre_
+        is_worth_it = X.shape[1] >= _FEWEST_COLUMNS_FOR_MATRIX and len(X) <= _MOST_ROWS_FOR_MATRIX
+        matrix = self._kernel(X, X) if is_worth_it else None
+
+        weights = counts * compute_sample_weight(self.class_weight, y)
+        solutions = [self._solve(X, y, matrix, member) for member in weights]
+        duals, intercepts = map(np.array, zip(*solutions, strict=True))
+        if self.calibrate:
+            for member, seed in enumerate(seeds):
+                slope, offset = self._sigmoid(X, y, matrix, counts[member], groups, seed)
+                duals[member] *= slope
+                intercepts[member] = intercepts[member] * slope + offset
+        support = duals.any(axis=0)
+        self.support_vectors_, self.dual_coef_ = X[support], duals[:, support]
+        self.intercept_ = intercepts
+
+    def _solve(
+        self, X: np.ndarray, y: np.ndarray, matrix: np.ndarray | None, weights: np.ndarray
+    ) -> tuple[np.ndarray, float]:
+        """The dual coefficient of every row, and the intercept."""
+        rows = np.flatnonzero(weights)
+        if matrix is None:
+            machine, seen = SVC(C=self.C, kernel=self.kernel, gamma=self.gamma_), X[rows]
+        else:
+            machine, seen = SVC(C=self.C, kernel="precomputed"), matrix[rows].take(rows, axis=1)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            machine.fit(seen, y[rows], sample_weight=weights[rows])
+        duals = np.zeros(len(X))
+        duals[rows[machine.support_]] = machine.dual_coef_[0]
+        return duals, machine.intercept_[0]
+
+    def _sigmoid(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        matrix: np.ndarray | None,
+        counts: np.ndarray,
+        groups: Any,
+        seed: Any,
+    ) -> tuple[float, float]:
+        rows = np.flatnonzero(counts)
+        rng = np.random.default_rng(check_random_state(seed).randint(2**31))
+        patients = rows if groups is None else np.asarray(groups)[rows]
+        fold_of = kfold(y[rows], patients, _CALIBRATION_FOLDS, rng)
+        margins = np.empty(len(X))
+        for fold in range(_CALIBRATION_FOLDS):
+            held_out = rows[fold_of == fold]
+            weights = counts * compute_sample_weight(self.class_weight, y)
+            weights[held_out] = 0
+            duals, intercept = self._solve(X, y, matrix, weights)
+            margins[held_out] = self._margins(X[held_out], X, duals[None])[0] + intercept
+        platt = LogisticRegression().fit(margins[rows, None], y[rows], counts[rows])
+        return platt.coef_.item(), platt.intercept_.item()
+
+    def _kernel(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+        products = A @ B.T
+        if self.kernel == "linear":
+            return products
+        products *= 2 * self.gamma_
+        products -= self.gamma_ * np.einsum("ij,ij->i", A, A)[:, None]
+        products -= self.gamma_ * np.einsum("ij,ij->i", B, B)
+        return np.exp(np.minimum(products, 0, out=products), out=products)
+
+    def _margins(self, X: np.ndarray, vectors: np.ndarray, duals: np.ndarray) -> np.ndarray:
+        batches = gen_batches(len(X), max(1, 2**22 // max(1, len(vectors))))
+        return np.hstack([duals @ self._kernel(vectors, X[batch]) for batch in batches])
+
+    def _member_probabilities(self, X: np.ndarray) -> np.ndarray:
+        margins = self._margins(X - self.centre_, self.support_vectors_, self.dual_coef_)
+        return expit(margins + self.intercept_[:, None])

@@ -1,0 +1,1 @@
+"""Figures, tables and the page. They read findings and never a model."""

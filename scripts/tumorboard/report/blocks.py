@@ -1,0 +1,54 @@
+"""What a page is made of. All text in these is plain, and is escaped where it is written."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Table:
+    """Rows of printed cells, by column title. It is shown on the page and written as files."""
+
+    name: str
+    caption: str
+    rows: list[dict[str, str]]
+    # A long table of detail starts closed on the screen.
+    folded: bool = False
+
+    @property
+    def columns(self) -> list[str]:
+        """Every row's titles, in order of first appearance."""
+        return list(dict.fromkeys(title for row in self.rows for title in row))
+
+    def is_numeric(self, column: str) -> bool:
+        """Whether a column is set flush right."""
+        cells = [row.get(column, "") for row in self.rows]
+        return all(cell.lstrip("+-")[:1].isdigit() or cell in ("", "undefined") for cell in cells)
+
+
+@dataclass
+class Picture:
+    """A drawn figure, as the page embeds it."""
+
+    name: str
+    section: str
+    caption: str
+    uri: str
+
+
+@dataclass
+class Caution:
+    """A sentence that the reader must not miss."""
+
+    text: str
+
+
+Block = str | Caution | Table | Picture
+
+
+@dataclass
+class Section:
+    """A heading and what follows it. Figures drawn for its `key` come after the opening text."""
+
+    key: str
+    title: str
+    blocks: list[Block] = field(default_factory=list)
+    level: int = 2

@@ -1,0 +1,20 @@
+"""All the figures of a study."""
+
+import json
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from tumorboard.findings.store import Findings
+from tumorboard.report.bagging_figures import bagging_figures
+from tumorboard.report.canvas import save_all
+from tumorboard.report.ranking_figures import ranking_figures
+
+
+def draw_figures(
+    findings: Findings, folder: Path, previews: Path, settings: dict[str, Any]
+) -> None:
+    """Write a file for each figure, and one with all of them for the page."""
+    drawings = chain(ranking_figures(findings), bagging_figures(findings))
+    previews.write_text(json.dumps(list(map(asdict, save_all(drawings, folder, settings)))))

@@ -1,0 +1,46 @@
+"""Puts a study's page together, and writes its tables."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from tumorboard.findings.store import Findings
+from tumorboard.naming import unused_slug
+from tumorboard.report.bagging_section import bagging_sections
+from tumorboard.report.blocks import Picture, Section, Table
+from tumorboard.report.data_section import data_section
+from tumorboard.report.published import Published, published_sections
+from tumorboard.report.ranking_section import ranking_sections
+from tumorboard.report.summary import summary
+from tumorboard.report.table_files import write_table
+from tumorboard.report.templates import render
+
+
+def write_report(
+    findings: Findings, previews: Path, page: Path, tables: Path, settings: dict[str, Any]
+) -> None:
+    """Write one self-contained page, and a folder with each of its tables."""
+    published = Published(settings["published"], findings)
+    sections = [
+        summary(findings),
+        *published_sections(findings, published),
+        *bagging_sections(findings, published),
+        *ranking_sections(findings),
+        data_section(findings, settings["seed"]),
+    ]
+    pictures = [Picture(**entry) for entry in json.loads(previews.read_text())]
+    tables.mkdir()
+    names: set[str] = set()
+    for section in sections:
+        _place_pictures(section, pictures)
+        for block in section.blocks:
+            if isinstance(block, Table):
+                block.name = unused_slug(block.name, names)
+                write_table(block, tables / block.name)
+    render("report.html", page, title=settings["title"], sections=sections)
+
+
+def _place_pictures(section: Section, pictures: list[Picture]) -> None:
+    tables = (place for place, block in enumerate(section.blocks) if isinstance(block, Table))
+    place = next(tables, len(section.blocks))
+    section.blocks[place:place] = [each for each in pictures if each.section == section.key]

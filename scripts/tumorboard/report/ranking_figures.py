@@ -1,0 +1,46 @@
+"""The Scott-Knott plot."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tumorboard.findings.store import Findings
+from tumorboard.report import words
+from tumorboard.report.canvas import Drawing, colour, marker, new_figure
+
+LEGEND = "Points are means and lines span the folds. Models of one colour cannot be told apart."
+
+
+def scott_knott_plot(ranking: pd.DataFrame, labels: list[str], metric: str, title: str) -> Figure:
+    """Contenders in order of rank, coloured by cluster."""
+    figure = new_figure(0.95 + 0.17 * max(len(ranking), ranking["cluster"].nunique() + 2))
+    axes = figure.subplots()
+    shown = ranking.reset_index(drop=True)
+    for cluster, rows in shown.groupby("cluster"):
+        mean, lowest, highest = (
+            rows[c] * words.scale(metric) for c in (metric, "lowest", "highest")
+        )
+        axes.hlines(rows.index, lowest, highest, color=colour(cluster - 1), linewidth=1)
+        axes.plot(
+            mean, rows.index, marker(cluster - 1), color=colour(cluster - 1), ms=4.5, label=cluster
+        )
+    axes.set_yticks(shown.index, labels)
+    axes.set(xlabel=words.heading(metric), ylim=(len(shown) - 0.4, -0.6), title=title)
+    axes.grid(axis="x")
+    axes.legend(title="Cluster", loc="upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
+def ranking_figures(findings: Findings) -> Iterator[Drawing]:
+    """One plot for each panel."""
+    metric = findings.settings["metric"]
+    for number, panel in enumerate(findings.panels):
+        rows, title = findings.rows("ranking", panel), words.panel_name(panel)
+        labels = [words.contender(row) for row in rows.to_dict("records")]
+        yield Drawing(
+            f"scott-knott-{title}",
+            f"ranking-{number}",
+            f"Scott-Knott clusters on {title}. {LEGEND}",
+            scott_knott_plot(rows, labels, metric, title),
+        )

@@ -1,0 +1,13 @@
+from pathlib import Path
+
+from tumorboard.data.unpack import unpack
+from tumorboard.job import Output, run
+
+
+def main(archive: Path, folder: Output) -> None:
+    """Unpack a verified archive."""
+    unpack(archive, folder)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,14 @@
+from pathlib import Path
+
+from tumorboard.findings.store import Findings
+from tumorboard.job import Output, Settings, run
+from tumorboard.report.page import write_report
+
+
+def main(findings: Path, previews: Path, page: Output, tables: Output, settings: Settings) -> None:
+    """Write a study's page and tables."""
+    write_report(Findings.load(findings), previews, page, tables, settings)
+
+
+if __name__ == "__main__":
+    run(main)
