@@ -26,5 +26,5 @@ format: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --editable ".[images,dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[images,dev]"
 	touch $@

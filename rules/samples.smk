@@ -59,10 +59,10 @@ rule split:
         splits=WORK / "splits/{job}.parquet",
     log:
         LOGS / "split/{job}.log",
-    conda:
-        "../envs/data.yaml"
     # Too few patients should come to light before features are extracted.
     priority: 10
+    conda:
+        "../envs/data.yaml"
     params:
         settings=wiring.settings("split"),
     shell:

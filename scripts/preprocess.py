@@ -10,8 +10,8 @@ def main(
     samples: Path, weights: Path | None, pixels: Output, threads: int, settings: Settings
 ) -> None:
     """Normalise, equalise, augment and resize images."""
-    size = settings.get("size") or read_card(weights or Path(settings["weights"])).size
-    preprocess(read_frame(samples), tuple(size), settings, pixels, threads)
+    height, width = settings.get("size") or read_card(weights or Path(settings["weights"])).size
+    preprocess(read_frame(samples), (height, width), settings, pixels, threads)
 
 
 if __name__ == "__main__":

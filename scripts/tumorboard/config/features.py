@@ -56,7 +56,7 @@ def plan_features(
     known = timm_models().get(backbone)
     weights, files_digest = _weights(entry, f"features.{name}", downloads)
     # A download is an input of its jobs. A user's file is a setting, beside its digest.
-    fetched = {"weights": weights if files_digest is None else []}
+    fetched: Entry = {"weights": weights if files_digest is None else []}
     local = {} if files_digest is None else {"weights": str(weights)}
 
     steps = {key: entry[key] for key in ("normalise", "clahe", "augment")}
@@ -98,7 +98,9 @@ def _weights(entry: Entry, place: str, downloads: Downloads) -> tuple[Path, str 
             raise refuse(f"{place}.weights", "expected a file. Name a folder under 'backbone'.")
         return path, digest([path])
     if known := timm_models().get(backbone):
-        pinned = next((b for b in REGISTRY["backbones"].values() if b["name"] == backbone), {})
+        pinned: Entry = next(
+            (b for b in REGISTRY["backbones"].values() if b["name"] == backbone), {}
+        )
         origin = {
             "repository": known["repository"].replace("*", backbone),
             "revision": pinned.get("revision", "main"),

@@ -1,6 +1,7 @@
 """Resolves the names under `models:` into recipes that a fit job can build."""
 
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 from tumorboard.config.validate import REGISTRY, conform, refuse, unknown, with_keys
@@ -26,8 +27,7 @@ class Models:
 
     def __init__(self, entries: dict[str, dict[str, Any]]) -> None:
         self.entries = {
-            name: _conform_model(name, entry)
-            for name, entry in (dict.fromkeys(METHODS, {}) | entries).items()
+            name: _conform_model(name, entries.get(name, {})) for name in [*METHODS, *entries]
         }
         self.families = {name: self._resolve(name, ()) for name in entries}
         self.family_of: dict[str, str] = {}
@@ -105,7 +105,9 @@ def _conform_model(name: str, entry: dict[str, Any]) -> dict[str, Any]:
     place = f"models.{name}"
     method = entry.get("method", name if name in METHODS else None)
     if method is None:
-        raise refuse(place, f"'method' is missing. Its keys are: {', '.join(entry) or 'none'}.")
+        for key in get_close_matches("method", entry):
+            raise unknown(place, "key", key, ["method"])
+        raise refuse(place, "'method' is missing.")
     if str(method) not in METHODS:
         raise unknown(f"{place}.method", "method", method, METHODS)
     schema = with_keys({"method": {}} | METHODS[method]["settings"])

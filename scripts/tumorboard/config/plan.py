@@ -37,10 +37,8 @@ class Plan:
             for name, entry in (sources | config["datasets"]).items()
         }
         self._feature_entries = {
-            name: conform_features(name, entry)
-            for name, entry in (
-                dict.fromkeys(REGISTRY["backbones"], {}) | config["features"]
-            ).items()
+            name: conform_features(name, config["features"].get(name, {}))
+            for name in [*REGISTRY["backbones"], *config["features"]]
         }
         self._datasets: dict[str, list[Dataset]] = {}
         for name, study in config["studies"].items():
@@ -117,7 +115,7 @@ class Plan:
     def _plan_split(self, dataset: Dataset, evaluation: Evaluation, place: str) -> Path:
         settings = split_settings(evaluation, self.config["seed"])
         by_column = dataset.columns and evaluation["split_by"] not in ("patient", "sample")
-        inputs = {
+        inputs: dict[str, Any] = {
             "samples": dataset.samples,
             "columns": dataset.columns if by_column else [],
             "lists": [],

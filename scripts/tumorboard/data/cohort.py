@@ -8,7 +8,10 @@ images `path` and `pixel_digest`; then any subgroups. A feature table has `sampl
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+from tumorboard.data.folds import linked
 
 SAMPLE_COLUMNS = ["sample", "patient", "label", "path", "pixel_digest"]
 FEATURE_KEYS = ["sample", "view_of"]
@@ -37,3 +40,8 @@ def sample_table(subgroups: pd.DataFrame | None = None, **columns: Any) -> pd.Da
         return table
     further = subgroups.drop(columns=SAMPLE_COLUMNS, errors="ignore")
     return pd.concat([table, further.astype("str").reset_index(drop=True)], axis=1)
+
+
+def groups_of(samples: pd.DataFrame, column: str = "patient") -> np.ndarray:
+    """What must stay on one side: rows that share the column's value, and identical images."""
+    return linked(*(samples[key] for key in (column, "pixel_digest") if key in samples))

@@ -10,19 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tumorboard.data.cohort import FEATURE_KEYS
-from tumorboard.data.folds import TooFewGroupsError, holdout, kfold, linked
+from tumorboard.data.cohort import FEATURE_KEYS, groups_of
+from tumorboard.data.folds import TooFewGroupsError, holdout, kfold
 from tumorboard.data.listing import files_under
 from tumorboard.data.text import folded, read_text
 from tumorboard.data.views import with_views
 from tumorboard.errors import InputError, listed, suggestion
 
 Fold = tuple[int, int, np.ndarray]
-
-
-def groups_of(samples: pd.DataFrame, column: str = "patient") -> np.ndarray:
-    """What must stay on one side: rows that share the column's value, and identical images."""
-    return linked(*(samples[key] for key in (column, "pixel_digest") if key in samples))
 
 
 def make_splits(

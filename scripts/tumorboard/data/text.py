@@ -4,6 +4,7 @@ import csv
 import io
 import unicodedata
 from collections.abc import Iterator
+from math import inf
 from pathlib import Path
 
 from charset_normalizer import from_path
@@ -22,10 +23,11 @@ def folded(text: str) -> str:
 
 def read_text(path: Path) -> str:
     """A file's text, in UTF-8, UTF-16 or the Western Windows encoding."""
-    match = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if match is None:
+    readings = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=inf)
+    if not readings:
         raise InputError(f"{path} is not text. Save it as CSV in UTF-8.")
-    return str(match)
+    # The Windows encoding can read any bytes, so it comes last.
+    return str(min(readings, key=lambda reading: reading.encoding == "cp1252"))
 
 
 def delimited_rows(text: str, delimiter: str) -> Iterator[Row]:

@@ -21,7 +21,7 @@ def unpack(archive: Path, folder: Path) -> None:
                 name = PureWindowsPath(member.name)
                 if name.anchor or ".." in name.parts or not (member.isfile() or member.isdir()):
                     raise InputError(
-                        f"{archive} is refused: '{member.name}' is a link or leads out of the folder."
+                        f"{archive} is refused: '{member.name}' is a link or leaves the folder."
                     )
                 written += member.size
                 if written > MOST_BYTES:

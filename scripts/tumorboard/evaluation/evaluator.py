@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from tumorboard.data.cohort import FEATURE_KEYS
-from tumorboard.data.splits import groups_of
+from tumorboard.data.cohort import FEATURE_KEYS, groups_of
 from tumorboard.models.base import take_rows
 from tumorboard.models.recipes import RecipeModel, build
 

@@ -60,7 +60,7 @@ def gather(
     return (
         pd.concat(predictions, ignore_index=True)[columns],
         pd.concat(scores, ignore_index=True)[[*KEYS, "member", "repeat", "fold", *METRICS]],
-        described,
+        sorted(described, key=lambda panel: panel["optimistic"]),
     )
 
 

@@ -43,13 +43,14 @@ def _by_evaluation(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 
 def _members(bags: pd.DataFrame, metric: str) -> list[Block]:
     bags = bags.assign(gain=bags[metric] - bags["member_mean"])
+    bags["is_better"] = bags["gain"] * direction(metric) > 1e-12
     blocks: list[Block] = []
     for opening, rows in _by_evaluation(bags):
         clauses = [
             f"{family} scores better than its members' mean in "
-            f"{(own['gain'] * direction(metric) > 1e-12).sum()} of {words.counted(len(own), 'bag')} "
+            f"{own['is_better'].sum()} of {words.counted(len(own), 'bag')} "
             f"({words.difference(own['gain'].mean(), metric)} on average) and is significantly "
-            f"better than some member in {(own['members_clearly_worse'] > 0).sum()}"
+            f"better than some member in {words.some((own['members_clearly_worse'] > 0).sum())}"
             for family, own in rows.groupby("family", sort=False)
         ]
         blocks.append(f"{opening}{'; '.join(clauses)}.")
@@ -75,10 +76,10 @@ def _sizes(bags: pd.DataFrame, published: Published) -> list[Block]:
     for opening, rows in _by_evaluation(bags):
         contests = rows.groupby(_ARCHITECTURE)
         wins = rows.loc[rows["rank"] == 1, "members"].value_counts().sort_index()
-        tally = words.series([f"{size} members in {count}" for size, count in wins.items()])
+        tally = words.series([f"{count} with {size} members" for size, count in wins.items()])
         blocks.append(
-            f"{opening}of {words.counted(len(contests), 'comparison')}, first place goes to "
-            f"{tally}. The sizes differ significantly in {(contests['cluster'].max() > 1).sum()}."
+            f"{opening}{words.counted(len(contests), 'comparison')} of sizes; the winners are "
+            f"{tally}. The sizes differ significantly in {words.some((contests['cluster'].max() > 1).sum())}."
         )
     table = []
     for (dataset, features), own in bags.groupby(["dataset", "features"], sort=False):
@@ -103,10 +104,10 @@ def _singles(pairs: pd.DataFrame, metric: str, published: Published) -> list[Blo
     for opening, rows in _by_evaluation(pairs):
         clauses = [
             f"the best {family} outranks a single {own['learner'].iloc[0]} in "
-            f"{(own['rank'] == 1).sum()} of {words.counted(len(own), 'comparison')} "
+            f"{words.some((own['rank'] == 1).sum())} of {words.counted(len(own), 'comparison')} "
             f"({words.difference((own[metric] - own[f'{metric}_single']).mean(), metric)} on "
-            f"average; significantly better in {(own['cluster_single'] > 1).sum()}, "
-            f"worse in {(own['cluster'] > 1).sum()})"
+            f"average; significantly better in {words.some((own['cluster_single'] > 1).sum())}, "
+            f"worse in {words.some((own['cluster'] > 1).sum())})"
             for family, own in rows.groupby("family", sort=False)
         ]
         blocks.append(f"{opening}{'; '.join(clauses)}.")
@@ -145,10 +146,10 @@ def _best(findings: Findings, published: Published) -> list[Block]:
             f"{words.contender(row)} for {row['dataset']} ({words.amount(row[metric], metric)})"
             for row in rows.to_dict("records")
         ]
-        text = f"{opening}first among the bags is {winners[0]}"
+        text = f"{opening}{winners[0]} is first among the bags"
         if len(winners) > 1:
             verdict = "is significant" if rows["cluster"].iloc[1] > 1 else "is not significant"
-            text += f", whose lead {verdict}. Then come {words.series(winners[1:])}"
+            text += f", and its lead {verdict}. Then come {words.series(winners[1:])}"
         blocks.append(f"{text}.")
 
     def line(source: str, rank: int, row: dict[str, Any]) -> dict[str, str]:

@@ -46,7 +46,7 @@ def _answer(findings: Findings, panel: Panel) -> str:
 def _doubts(panel: Panel) -> Iterator[str]:
     name = panel["dataset"]
     if panel.get("synthetic"):
-        yield f"{name} is synthetic: its images are drawn, and its scores say nothing of real tissue."
+        yield f"{name} is synthetic: its drawn images and their scores say nothing of real tissue."
     if not panel["patients_known"]:
         unit, remedy = ("row", "'patient:'")
         if panel["has_images"]:
@@ -64,4 +64,4 @@ def _doubts(panel: Panel) -> Iterator[str]:
         causes = [_LEAKS[leak] for leak in panel["protocol"]["leaks"]]
         if panel["shared_patients"] or not causes:
             causes.insert(0, "the same patients can be in training and in testing")
-        yield f"The evaluation '{panel['evaluation']}' is optimistic: {words.series(causes)}."
+        yield f"The evaluation '{panel['evaluation']}' is optimistic: {'; '.join(causes)}."

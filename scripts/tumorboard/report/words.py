@@ -40,7 +40,7 @@ def number(value: float | None, metric: str, sign: str = "") -> str:
         return ""
     if isnan(value):
         return "undefined"
-    return f"{value * 100:{sign}.1f}" if scale(metric) == 100 else f"{value:{sign}.3f}"
+    return f"{value * 100:{sign}z.1f}" if scale(metric) == 100 else f"{value:{sign}z.3f}"
 
 
 def amount(value: float, metric: str) -> str:
@@ -64,6 +64,11 @@ def series(items: Sequence[object], most: int = 6) -> str:
 def counted(count: int, noun: str) -> str:
     """`1 fold`, `5 folds`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(count: int) -> str:
+    """A count that may be `none`."""
+    return f"{count:,}" if count else "none"
 
 
 def contender(row: Any) -> str:

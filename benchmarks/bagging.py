@@ -1,0 +1,37 @@
+"""The bagging grid as a whole workflow run, report included, against plain_bagging.py."""
+
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+from common import run_workflow, yardstick
+
+LEARNERS = ["mlp", "svm", "knn"]
+BAGS = {
+    f"bagged-{learner}": {"method": "bagging", "learner": learner, "members": [3, 5, 7, 9]}
+    for learner in LEARNERS
+}
+CONFIG = {
+    "datasets": {"grid": {"table": "grid.parquet", "positive": 1}},
+    "models": BAGS,
+    "studies": {"grid": {"datasets": ["grid"], "models": [*LEARNERS, *BAGS]}},
+}
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        plain = yardstick("plain_bagging.py", folder / "grid.parquet", "--write")
+        seconds = run_workflow(folder, CONFIG)
+        ranking = pd.read_csv(folder / "results/grid/ranking.csv")
+    ours = ranking.set_index(ranking["model"].str.removeprefix("bagged-"))["accuracy"]
+    accuracy = 100 * pd.DataFrame({"plain": plain["accuracy"], "ours": ours})
+    accuracy.loc["mean"] = accuracy.mean()
+    print(accuracy.round(2))
+    print(
+        f"plain {plain['seconds']:.1f} s, ours {seconds:.1f} s: {plain['seconds'] / seconds:.1f}x"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""Feature extraction against plain_features.py: read, resize and forward pass of 500 images."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import timm
+import torch
+from common import CORES, shared, yardstick
+from huggingface_hub import hf_hub_download
+from PIL import Image
+from torchvision import transforms
+
+from tumorboard.config.validate import REGISTRY
+from tumorboard.data.listing import image_files
+from tumorboard.features.backbones import load_backbone
+from tumorboard.features.extract import extract, tuned_extractor
+from tumorboard.features.pixels import PixelBatches
+from tumorboard.features.preprocess import preprocess
+
+IMAGES, CHECKED = 500, 32
+PLAIN = {"normalise": False, "clahe": False, "augment": "none"}
+
+
+def measure(name: str, folder: Path, scratch: Path) -> dict:
+    paths = list(map(str, image_files(folder)[:IMAGES]))
+    samples = pd.DataFrame({"sample": paths, "path": paths, "pixel_digest": ""})
+    plain = timm.create_model(name, pretrained=True, num_classes=0).eval()
+    card = plain.pretrained_cfg
+    size = card["input_size"][1:]
+    backbone = load_backbone(name, Path(hf_hub_download(f"timm/{name}", "model.safetensors")))
+    # Loading the model is left out on both sides.
+    extractor = tuned_extractor(backbone, np.full((*size, 3), 128, dtype=np.uint8), CORES)
+    start = time.perf_counter()
+    preprocess(samples, size, PLAIN, scratch / "pixels.arrow", CORES)
+    extract(extractor, PixelBatches(scratch / "pixels.arrow"), scratch / "features.parquet", name)
+    seconds = time.perf_counter() - start
+
+    steps = [transforms.Resize(size), transforms.ToTensor()]
+    prepare = transforms.Compose([*steps, transforms.Normalize(card["mean"], card["std"])])
+    with torch.inference_mode():
+        expected = plain(torch.stack([prepare(Image.open(path)) for path in paths[:CHECKED]]))
+    found = torch.tensor(pd.read_parquet(scratch / "features.parquet").iloc[:CHECKED, 2:].values)
+    plain_seconds = yardstick("plain_features.py", name, folder, "--limit", IMAGES)["seconds"]
+    return {
+        "backbone": name,
+        "plain (s)": plain_seconds,
+        "ours (s)": seconds,
+        "ratio": plain_seconds / seconds,
+        "relative error": float(((found - expected).norm(dim=1) / expected.norm(dim=1)).max()),
+    }
+
+
+def main() -> None:
+    folder = shared() / "data/breakhis/BreaKHis_v1"
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = [measure(b["name"], folder, Path(scratch)) for b in REGISTRY["backbones"].values()]
+    print(pd.DataFrame(rows).to_string(index=False, float_format="{:.3g}".format))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,114 @@
+import hashlib
+import io
+import tarfile
+
+import pytest
+
+from helpers import files_in
+from tumorboard.data import download
+from tumorboard.data.download import Remote, fetch
+from tumorboard.data.unpack import unpack
+from tumorboard.errors import InputError
+
+CONTENT = bytes(range(256)) * 400
+SHA256 = hashlib.sha256(CONTENT).hexdigest()
+
+
+@pytest.fixture
+def get(host, tmp_path, monkeypatch):
+    monkeypatch.setattr(download, "PAUSES", (0, 0))
+    host.files["/host/a.bin"] = CONTENT
+
+    def get(mirror=None, sha256=SHA256):
+        target = tmp_path / "downloads/a.bin"
+        fetch("a.bin", target, sha256, mirror, lambda: Remote(f"{host.url}/host/a.bin"))
+        return target.read_bytes()
+
+    return get
+
+
+@pytest.mark.parametrize(
+    "faults", [[], [503, 503], ["cut"] * 6, ["cut", "ignore range"], ["cut", 500, "cut"]]
+)
+def test_a_download_survives(get, host, tmp_path, faults):
+    host.faults = list(faults)
+    assert get() == CONTENT
+    assert files_in(tmp_path) == ["downloads/a.bin"]
+
+
+def test_a_later_run_resumes_where_the_last_gave_up(get, host, tmp_path):
+    host.faults = ["cut", 503, 503, 503]
+    with pytest.raises(InputError, match=r"a\.bin could not be downloaded.*503.*mirror"):
+        get()
+    assert not (tmp_path / "downloads/a.bin").exists()
+    assert get() == CONTENT
+    assert host.requests[-1] == ("/host/a.bin", f"bytes={len(CONTENT) // 2}-")
+
+
+@pytest.mark.parametrize("part", [b"of another file", CONTENT, CONTENT * 2], ids=len)
+def test_whatever_an_earlier_run_left_is_put_right(get, tmp_path, part):
+    (tmp_path / "downloads").mkdir()
+    (tmp_path / "downloads/.a.bin.part").write_bytes(part)
+    assert get() == CONTENT
+
+
+def test_a_page_in_place_of_the_file_is_named(get, host, tmp_path):
+    host.faults = ["html"]
+    with pytest.raises(InputError, match="HTML page"):
+        get()
+    assert files_in(tmp_path) == []
+
+
+def test_a_wrong_checksum_leaves_nothing(get, tmp_path):
+    with pytest.raises(InputError, match=f"Wrong checksum for http.*{SHA256}"):
+        get(sha256="0" * 64)
+    assert files_in(tmp_path) == []
+
+
+def test_the_mirror_comes_first_and_the_host_after_it(get, host, tmp_path):
+    (tmp_path / "a.bin").write_bytes(CONTENT)
+    assert get(mirror=str(tmp_path)) == CONTENT
+    assert host.requests == []
+    (tmp_path / "downloads/a.bin").unlink()
+    assert get(mirror=f"{host.url}/mirror/") == CONTENT
+    assert [path for path, _ in host.requests] == ["/mirror/a.bin", "/host/a.bin"]
+
+
+def test_a_file_in_place_is_not_fetched_again(get, host):
+    assert get() == get() == CONTENT
+    assert len(host.requests) == 1
+
+
+def archive_of(path, name, kind=tarfile.REGTYPE):
+    with tarfile.open(path, "w:gz") as archive:
+        member = tarfile.TarInfo(name)
+        member.type, member.linkname = kind, "../outside"
+        member.size = len(CONTENT) if kind == tarfile.REGTYPE else 0
+        archive.addfile(member, io.BytesIO(CONTENT))
+    return path
+
+
+def test_an_archive_unpacks_and_a_cut_one_is_named(tmp_path):
+    archive = archive_of(tmp_path / "a.tar.gz", "./deep/a.bin")
+    unpack(archive, tmp_path / "whole")
+    assert (tmp_path / "whole/deep/a.bin").read_bytes() == CONTENT
+    archive.write_bytes(archive.read_bytes()[:300])
+    with pytest.raises(InputError, match="damaged"):
+        unpack(archive, tmp_path / "cut")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("../outside", tarfile.REGTYPE),
+        ("a/../../outside", tarfile.REGTYPE),
+        ("{folder}/outside", tarfile.REGTYPE),
+        ("link", tarfile.SYMTYPE),
+        ("link", tarfile.LNKTYPE),
+    ],
+)
+def test_no_member_escapes(tmp_path, name, kind):
+    archive = archive_of(tmp_path / "a.tar.gz", name.format(folder=tmp_path), kind)
+    with pytest.raises(InputError, match="refused"):
+        unpack(archive, tmp_path / "unpacked")
+    assert files_in(tmp_path) == ["a.tar.gz"]
