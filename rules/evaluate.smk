@@ -8,12 +8,31 @@ rule fit:
         LOGS / "fit/{job}.log",
     conda:
         "../envs/models.yaml"
-    threads: wiring.fit_threads(workflow.cores)
+    threads: wiring.fit_threads("fit", workflow.cores)
     params:
         settings=wiring.settings("fit"),
     shell:
         "python -s {input.script:q} --samples {input.samples:q} --features {input.features:q}"
         " --splits {input.splits:q} --predictions {output.predictions:q} --threads {threads}"
+        " --log {log:q} <<< {params.settings:q}"
+
+
+rule combine:
+    """Fuse or stack the stored predictions of several models."""
+    input:
+        unpack(wiring.inputs("combine")),
+    output:
+        predictions=WORK / "combined/{job}.parquet",
+    log:
+        LOGS / "combine/{job}.log",
+    conda:
+        "../envs/models.yaml"
+    threads: wiring.fit_threads("combine", workflow.cores)
+    params:
+        settings=wiring.settings("combine"),
+    shell:
+        "python -s {input.script:q} --samples {input.samples:q} --outer {input.outer:q}"
+        " --inner {input.inner:q} --predictions {output.predictions:q} --threads {threads}"
         " --log {log:q} <<< {params.settings:q}"
 
 
@@ -42,6 +61,7 @@ rule rank:
     input:
         unpack(wiring.inputs("rank")),
         folds=rules.score.output.folds,
+        predictions=rules.score.output.predictions,
     output:
         ranking=RESULTS / "{study}/ranking.csv",
         findings=directory(WORK / "studies/{study}/findings"),
@@ -52,5 +72,6 @@ rule rank:
     params:
         settings=wiring.settings("rank"),
     shell:
-        "python -s {input.script:q} --folds {input.folds:q} --ranking {output.ranking:q}"
-        " --findings {output.findings:q} --log {log:q} <<< {params.settings:q}"
+        "python -s {input.script:q} --folds {input.folds:q} --predictions {input.predictions:q}"
+        " --ranking {output.ranking:q} --findings {output.findings:q} --log {log:q}"
+        " <<< {params.settings:q}"

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from tumorboard.data.download import Remote, fetch
+from tumorboard.data.download import Remote, fetch, fetch_from_zip
 from tumorboard.job import Settings, run
 
 
@@ -14,7 +14,11 @@ def main(file: Path, settings: Settings) -> None:
 
         return hub.locate(settings["repository"], "model.safetensors", settings["revision"])
 
-    fetch(settings["name"], file, settings["sha256"], settings["mirror"], locate)
+    wanted = settings["name"], file, settings["sha256"], settings["mirror"]
+    if "zip" in settings:
+        fetch_from_zip(*wanted, settings["zip"], settings["url"])
+    else:
+        fetch(*wanted, locate)
 
 
 if __name__ == "__main__":

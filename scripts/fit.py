@@ -14,7 +14,7 @@ def main(
     settings: Settings,
 ) -> None:
     """Fit one model on every fold."""
-    columns = read_frame(features)
+    columns = read_frame(features).drop(columns=settings["without"])
     # A test fold's sites, say, are never seen in training, so their column is no feature.
     if (split_column := read_facts(splits).get("split_column")) != "sample":
         columns = columns.drop(columns=[split_column], errors="ignore")

@@ -7,9 +7,11 @@ from tumorboard.job import Output, Settings, run
 from tumorboard.storage import read_facts, read_frame, write_csv
 
 
-def main(folds: Path, ranking: Output, findings: Output, settings: Settings) -> None:
+def main(
+    folds: Path, predictions: Path, ranking: Output, findings: Output, settings: Settings
+) -> None:
     """Cluster and rank a study's models, and compare its ensembles."""
-    found = find(read_frame(folds), read_facts(folds)["panels"], settings)
+    found = find(read_frame(folds), read_frame(predictions), read_facts(folds)["panels"], settings)
     write_csv(found.tables["ranking"][[*KEYS, *METRICS, "cluster", "borda", "rank"]], ranking)
     found.save(findings)
 

@@ -1,12 +1,13 @@
 import hashlib
 import io
 import tarfile
+import zipfile
 
 import pytest
 
 from helpers import files_in
 from tumorboard.data import download
-from tumorboard.data.download import Remote, fetch
+from tumorboard.data.download import Remote, fetch, fetch_from_zip
 from tumorboard.data.unpack import unpack
 from tumorboard.errors import InputError
 
@@ -112,3 +113,15 @@ def test_no_member_escapes(tmp_path, name, kind):
     with pytest.raises(InputError, match="refused"):
         unpack(archive, tmp_path / "unpacked")
     assert files_in(tmp_path) == ["a.tar.gz"]
+
+
+def test_a_zips_member_is_what_is_verified(host, tmp_path):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("folder/a.bin", CONTENT)
+    host.files["/a.zip"] = packed.getvalue()
+    origin = None, "a.zip", f"{host.url}/a.zip"
+    with pytest.raises(InputError, match=r"Wrong checksum for a\.bin in a\.zip"):
+        fetch_from_zip("a.bin", tmp_path / "a.bin", "0" * 64, *origin)
+    assert files_in(tmp_path) == []
+    fetch_from_zip("a.bin", tmp_path / "a.bin", SHA256, *origin)
+    assert (tmp_path / "a.bin").read_bytes() == CONTENT

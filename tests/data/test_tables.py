@@ -1,3 +1,5 @@
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_breast_cancer
 
 from tumorboard.data.tables import read_table
+from tumorboard.data.wdbc import read_wdbc
 from tumorboard.errors import InputError
 
 CLEAN = """mrn,size,côté,diagnosis
@@ -131,3 +134,12 @@ def test_the_kaggle_copy_is_wdbc(shared):
     X, is_benign = load_breast_cancer(return_X_y=True)
     np.testing.assert_allclose(cohort.features, X)
     np.testing.assert_equal(cohort.samples["label"].to_numpy(), 1 - is_benign)
+
+
+def test_scikit_learns_wdbc_is_the_uci_file(shared):
+    with zipfile.ZipFile(shared / "data/uci/breast+cancer+wisconsin+original.zip") as archive:
+        uci = pd.read_csv(archive.open("wdbc.data"), header=None)
+    cohort = read_wdbc({})
+    np.testing.assert_allclose(cohort.features, uci.iloc[:, 2:])
+    assert cohort.samples["label"].tolist() == (uci[1] == "M").tolist()
+    assert uci[0].is_unique

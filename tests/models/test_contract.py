@@ -9,6 +9,21 @@ ESTIMATORS = [
     models.NetworkClassifier(hidden_layer_sizes=(8,), learning_rate_init=0.05, max_iter=30),
     models.BaggedClassifier(n_members=3),
     models.BaggedClassifier(models.SVMClassifier(), n_members=3),
+    models.C45Classifier(),
+    models.BayesNetClassifier(),
+    models.SMOClassifier(),
+    models.IBkClassifier(),
+    models.PerceptronClassifier(epochs=20),
+    models.ForestClassifier(n_estimators=5),
+    models.ZeroRClassifier(),
+    models.GBMClassifier(n_estimators=10),
+    models.DRFClassifier(n_estimators=5),
+    models.GLMClassifier(),
+    models.DNNClassifier(hidden_layer_sizes=(30, 30)),
+    models.Selector(features=2),
+    models.PreparedClassifier(models.SVMClassifier(), selector=models.Selector()),
+    models.FusionClassifier([models.C45Classifier(), models.IBkClassifier()], search="greedy"),
+    models.StackedClassifier([models.C45Classifier(), models.IBkClassifier()]),
 ]
 
 

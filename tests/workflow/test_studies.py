@@ -86,7 +86,9 @@ def test_no_figure_or_table_is_left_from_an_earlier_configuration(folder):
     assert [name for name in written if "bag" in name or "by-sample" in name] == []
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "config/papers").glob("bagging.yaml")), ids=str)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "config/papers").glob("*.yaml")), ids=lambda p: p.stem
+)
 def test_a_paper_dry_runs_with_no_data_and_runs_its_own_studies_only(tmp_path, path):
     jobs = jobs_in(snakemake(tmp_path, path.read_text(), "--dry-run"))
     studies = sorted(yaml.safe_load(path.read_text())["studies"])

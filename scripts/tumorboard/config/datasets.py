@@ -24,6 +24,11 @@ class Dataset:
     # The feature table of a tabular data set. Images have none until a backbone makes one.
     columns: Path | None
 
+    @property
+    def outcome_columns(self) -> list[str]:
+        """The columns that give the label away."""
+        return REGISTRY["sources"].get(self.entry.get("source"), {}).get("outcome_columns", [])
+
 
 def conform_dataset(entry: Entry, place: str) -> Entry:
     """Check an entry against the schema of its kind."""
@@ -81,7 +86,9 @@ def plan_dataset(name: str, entry: Entry, jobs: Jobs, downloads: Downloads) -> l
         drawn = jobs.work / "drawn" / jobs.add("draw_synthetic", "synthetic", {}, entry)
         return [add(name, "synthetic", "images", reader, drawn)]
     if entry["source"] != "breakhis":
-        return [add(name, entry["source"], source["kind"], entry | reader)]
+        settings = entry | reader | source.get("layout", {})
+        fetched = downloads.registered(source["file"]) if "file" in source else None
+        return [add(name, entry["source"], source["kind"], settings, fetched)]
 
     copy = existing(entry["path"], f"{place}.path") if "path" in entry else None
     found = breakhis_files(copy) if copy else {}

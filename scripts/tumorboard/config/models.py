@@ -1,107 +1,168 @@
 """Resolves the names under `models:` into recipes that a fit job can build."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any
 
-from tumorboard.config.validate import REGISTRY, conform, refuse, unknown, with_keys
+from tumorboard.config.validate import REGISTRY, SCHEMA, conform, refuse, unknown, with_keys
 
 Recipe = dict[str, Any]
+Entry = dict[str, Any]
 
 METHODS = REGISTRY["methods"]
+_MOST_FOR_ALL_SUBSETS = 12
 
 
 @dataclass
 class Model:
-    """One fit job's recipe, and the models that it yields."""
+    """One job's recipe, and the models that it yields."""
 
     stem: str
     recipe: Recipe
     cost: float
-    # By the name that results show: the variant in the fit's file, and facts for the report.
+    # By the name that results show: the variant in the job's file, and facts for the report.
     variants: dict[str, dict[str, Any]]
+    # The learners of a fusion or a stack, each of which has jobs of its own.
+    members: list["Model"] = field(default_factory=list)
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """Those of a single model."""
+        (facts,) = self.variants.values()
+        return facts
 
 
 class Models:
     """The configuration's models. A method's name needs no entry."""
 
-    def __init__(self, entries: dict[str, dict[str, Any]]) -> None:
+    def __init__(self, entries: dict[str, Entry]) -> None:
         self.entries = {
             name: _conform_model(name, entries.get(name, {})) for name in [*METHODS, *entries]
         }
-        self.families = {name: self._resolve(name, ()) for name in entries}
         self.family_of: dict[str, str] = {}
-        for family, model in self.families.items():
-            for name in model.variants.keys() - {family}:
-                if name in self.entries:
+        for family in entries:
+            for name in _variant_names(family, self.entries[family]).keys() - {family}:
+                if name in self.entries or name in self.family_of:
                     raise refuse(f"models.{family}", f"it gives '{name}', a name already in use.")
                 self.family_of[name] = family
+        for name in entries:
+            self.named(name, "models")
 
-    def named(self, name: str, place: str) -> Model:
+    def named(
+        self, name: str, place: str, within: tuple[str, ...] = (), select: Entry | None = None
+    ) -> Model:
         """A model, a family such as `bagged-svm`, or one of its own such as `bagged-svm-3`."""
         if name in self.family_of:
-            family = self.families[self.family_of[name]]
-            return Model(family.stem, family.recipe, family.cost, {name: family.variants[name]})
+            family = self.named(self.family_of[name], place, within, select)
+            return replace(family, variants={name: family.variants[name]})
         if name not in self.entries:
             raise unknown(place, "model", name, [*self.entries, *self.family_of])
-        return self._resolve(name, ())
-
-    def _resolve(self, name: str, within: tuple[str, ...]) -> Model:
         if name in within:
             raise refuse(f"models.{name}", f"it contains itself: {' > '.join((*within, name))}.")
-        parameters = dict(self.entries[name])
-        method = parameters.pop("method")
-        if method == "bagging":
-            return self._bag(name, parameters, (*within, name))
-        known = METHODS[method]
-        recipe = {
-            "estimator": known["estimator"],
-            "parameters": known.get("fixed", {}) | parameters,
-            "scale": known.get("scale"),
-        }
-        uncalibrated = method == "svm" and not parameters["calibrate"]
+        entry = ({"select": select} if select else {}) | self.entries[name]
+        resolve = {"bagging": self._bag, "fusion": self._combined, "stacking": self._combined}
+        return resolve.get(entry["method"], self._plain)(name, entry, (*within, name))
+
+    def _single(
+        self, name: str, key: str, within: tuple[str, ...], select: Entry | None = None
+    ) -> Model:
+        place = f"models.{within[-1]}.{key}"
+        model = self.named(name, place, within, select)
+        if len(model.variants) > 1:
+            raise refuse(place, f"'{name}' stands for several models. Name a single one.")
+        if model.members:
+            raise refuse(place, f"'{name}' is a fusion or a stack, which cannot be a member.")
+        return model
+
+    def _plain(self, name: str, entry: Entry, within: tuple[str, ...]) -> Model:
+        method, known = entry["method"], METHODS[entry["method"]]
+        parameters = {key: entry[key] for key in known["settings"] if key in entry}
+        recipe = {"estimator": known["estimator"], "parameters": parameters}
+        recipe["scale"] = known.get("scale")
+        uncalibrated = method == "svm" and not entry["calibrate"]
         facts = {"variant": "", "method": method, "uncalibrated": uncalibrated}
+        if "select" in entry:
+            recipe["select"] = {"estimator": REGISTRY["selector"], "parameters": entry["select"]}
+            facts["select"] = entry["select"]
         return Model(method, recipe, known["cost"], {name: facts})
 
-    def _learner(self, name: str, place: str, within: tuple[str, ...]) -> Model:
-        if name not in self.entries:
-            raise unknown(place, "learner", name, self.entries)
-        learner = self._resolve(name, within)
-        if list(learner.variants) != [name]:
-            raise refuse(place, f"'{name}' stands for several models. Name a single one.")
-        return learner
-
-    def _bag(self, name: str, entry: dict[str, Any], within: tuple[str, ...]) -> Model:
-        learner = self._learner(entry["learner"], f"models.{name}.learner", within)
-        members = entry["members"]
-        sizes = sorted(members) if isinstance(members, list) else [members]
-        recipe = {
+    def _bag(self, name: str, entry: Entry, within: tuple[str, ...]) -> Model:
+        learner = self._single(entry["learner"], "learner", within, entry.get("select"))
+        names = _variant_names(name, entry)
+        sizes = sorted(names.values())
+        recipe = single_recipe(learner) | {
             "estimator": METHODS["bagging"]["estimator"],
             "parameters": {"n_members": sizes[-1], "voting": entry["voting"]},
-            "learner": learner.recipe,
+            "learner": single_recipe(learner),
             "sizes": sizes,
-            "scale": learner.recipe["scale"],
         }
-        facts = learner.variants[entry["learner"]] | {
-            "method": "bagging",
-            "family": name,
-            "learner": entry["learner"],
-        }
-        variants = {
-            f"{name}-{size}" if isinstance(members, list) else name: facts
-            | {"variant": str(size), "members": size}
-            for size in sizes
-        }
+        facts = learner.facts | {"method": "bagging", "family": name, "learner": entry["learner"]}
+        variants = {n: facts | {"variant": str(size), "members": size} for n, size in names.items()}
         return Model(f"bagged-{learner.stem}", recipe, learner.cost * sizes[-1], variants)
 
+    def _combined(self, name: str, entry: Entry, within: tuple[str, ...]) -> Model:
+        method, names = entry["method"], _variant_names(name, entry)
+        members = [
+            self._single(n, "learners", within, entry.get("select")) for n in entry["learners"]
+        ]
+        recipe = {
+            "estimator": METHODS[method]["estimator"],
+            "parameters": {key: entry[key] for key in ("inner_folds", "search") if key in entry},
+            "learners": list(map(single_recipe, members)),
+            "scale": None,
+        }
+        facts = {"method": method, "learners": entry["learners"], "uncalibrated": False}
+        if method == "fusion":
+            if entry["search"] == "all" and len(members) > _MOST_FOR_ALL_SUBSETS:
+                raise refuse(
+                    f"models.{name}",
+                    f"'search: all' takes at most {_MOST_FOR_ALL_SUBSETS} learners. Use 'greedy'.",
+                )
+            recipe["rules"] = sorted(names.values())
+            facts["search"] = entry["search"]
+            variants = {n: facts | {"variant": rule} for n, rule in names.items()}
+            return Model(method, recipe, 0, variants, members)
+        metas = [self._single(meta, "meta", within) for meta in names.values()]
+        recipe["metas"] = {str(n): single_recipe(meta) for n, meta in enumerate(metas)}
+        variants = {
+            variant: facts | {"variant": str(n), "meta": meta, "family": name}
+            for n, (variant, meta) in enumerate(names.items())
+        }
+        return Model(method, recipe, sum(meta.cost for meta in metas), variants, members)
 
-def modules_of(recipe: Recipe) -> list[str]:
-    """The modules that hold a recipe's estimators."""
-    inner = modules_of(recipe["learner"]) if "learner" in recipe else []
-    return [recipe["estimator"].partition(":")[0], *inner]
+
+def single_recipe(model: Model) -> Recipe:
+    """The recipe of one model alone, where its job's recipe may be that of a whole family."""
+    recipe, variant = dict(model.recipe), model.facts["variant"]
+    if recipe.pop("sizes", None):
+        recipe["parameters"] = recipe["parameters"] | {"n_members": int(variant)}
+    if recipe.pop("rules", None):
+        recipe["parameters"] = recipe["parameters"] | {"rule": variant}
+    if metas := recipe.pop("metas", None):
+        recipe["meta"] = metas[variant]
+    return recipe
 
 
-def _conform_model(name: str, entry: dict[str, Any]) -> dict[str, Any]:
+def modules_of(settings: Any) -> list[str]:
+    """The modules that hold the estimators which any part of the settings names."""
+    if isinstance(settings, list):
+        return [module for part in settings for module in modules_of(part)]
+    if not isinstance(settings, dict):
+        return []
+    own = [settings["estimator"].partition(":")[0]] if "estimator" in settings else []
+    return own + modules_of(list(settings.values()))
+
+
+def _variant_names(name: str, entry: Entry) -> dict[str, Any]:
+    """A list under the method's `varies` key gives a model per value, named after it."""
+    values = entry.get(METHODS[entry["method"]].get("varies"))
+    if not isinstance(values, list):
+        return {name: values}
+    ordered = sorted(values) if isinstance(values[0], int) else values
+    return {f"{name}-{value}": value for value in ordered}
+
+
+def _conform_model(name: str, entry: Entry) -> Entry:
     place = f"models.{name}"
     method = entry.get("method", name if name in METHODS else None)
     if method is None:
@@ -110,5 +171,5 @@ def _conform_model(name: str, entry: dict[str, Any]) -> dict[str, Any]:
         raise refuse(place, "'method' is missing.")
     if str(method) not in METHODS:
         raise unknown(f"{place}.method", "method", method, METHODS)
-    schema = with_keys({"method": {}} | METHODS[method]["settings"])
+    schema = with_keys({"method": {}, "select": SCHEMA["select"]} | METHODS[method]["settings"])
     return conform(entry | {"method": method}, schema, place)

@@ -9,12 +9,12 @@ from tumorboard.config.downloads import Downloads
 from tumorboard.config.evaluations import (
     Evaluation,
     conform_evaluations,
-    fold_count,
     split_settings,
 )
 from tumorboard.config.features import conform_features, plan_features
+from tumorboard.config.fits import Fits
 from tumorboard.config.jobs import Job, Jobs
-from tumorboard.config.models import Model, Models, modules_of
+from tumorboard.config.models import Models
 from tumorboard.config.published import conform_published
 from tumorboard.config.validate import REGISTRY, SCHEMA, conform, refuse, unknown
 
@@ -62,7 +62,10 @@ class Plan:
             splits.append(self._plan_split(dataset, evaluation, place))
             entries = []
             for (features, table), model in product(tables.items(), models):
-                fits.append(self._plan_fit(dataset, table, splits[-1], evaluation, model))
+                planner = Fits(
+                    self.jobs, dataset, table, splits[-1], evaluation, self.config["seed"]
+                )
+                fits.append(planner.add(model))
                 variants = [{"model": name} | facts for name, facts in model.variants.items()]
                 entries.append({"features": features, "models": variants})
             panels.append(
@@ -76,12 +79,12 @@ class Plan:
 
         inputs = {"samples": samples, "splits": splits, "fits": fits}
         self.jobs.put("score", Job(name, inputs, {"panels": panels}))
-        self.jobs.put("rank", Job(name, {}, study["ranking"]))
+        published = conform_published(study.get("published"), f"{place}.published")
+        self.jobs.put("rank", Job(name, {}, study["ranking"] | {"published": published}))
         self.jobs.put("draw_figures", Job(name, {}, self.config["figures"]))
         page = {
             "title": study.get("title", name),
             "seed": self.config["seed"],
-            "published": conform_published(study.get("published"), f"{place}.published"),
         }
         self.jobs.put("write_report", Job(name, {}, page))
 
@@ -130,25 +133,6 @@ class Plan:
         stem = f"{dataset.stem}-{evaluation['scheme']}-by-{evaluation['split_by']}"
         name = self.jobs.add("split", stem, inputs, settings, files_digest=files_digest)
         return self.jobs.table("splits", name)
-
-    def _plan_fit(
-        self, dataset: Dataset, features: Path, splits: Path, evaluation: Evaluation, model: Model
-    ) -> Path:
-        settings = {
-            "model": model.recipe,
-            "seed": self.config["seed"],
-            "leaks": evaluation["leaks"],
-        }
-        name = self.jobs.add(
-            "fit",
-            f"{features.stem.rpartition('-')[0]}-{model.stem}",
-            {"samples": dataset.samples, "features": features, "splits": splits},
-            settings,
-            modules=modules_of(model.recipe),
-            cost=model.cost * fold_count(evaluation),
-            most_threads=fold_count(evaluation),
-        )
-        return self.jobs.table("fits", name)
 
 
 def _refuse_repeats(names: list[str], place: str) -> None:

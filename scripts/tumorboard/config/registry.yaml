@@ -2,7 +2,8 @@
 
 # estimator: the scikit-learn class.
 # scale:     how its input is prepared within the fold (imputed, indicator-coded, then scaled).
-# fixed:     arguments that a configuration cannot change.
+#            Without it, the estimator takes missing values and categories itself.
+# varies:    the setting for which a list gives one model per value.
 # cost:      the rough time of one fit against the others, for sharing out the cores.
 methods:
   logistic:
@@ -34,7 +35,7 @@ methods:
     scale: standard
     cost: 8
     settings:
-      hidden_layer_sizes:
+      hidden_layer_sizes: &layers
         {type: array, items: {type: integer, minimum: 1, maximum: 10000}, minItems: 1, default: [100]}
       alpha: {type: number, minimum: 0, default: 0.0001}
       learning_rate_init: {<<: *positive, default: 0.001}
@@ -49,26 +50,179 @@ methods:
       max_depth: {type: integer, minimum: 1}
       min_samples_leaf: {<<: *count, default: 1}
       class_weight: *class_weight
+
+  # WEKA's learners
+  c45:
+    estimator: tumorboard.models.c45:C45Classifier
+    cost: 1
+    settings:
+      confidence: {type: number, exclusiveMinimum: 0, maximum: 0.5, default: 0.25}
+      min_leaf: {<<: *count, default: 2}
+      laplace: {type: boolean, default: false}
+  bayes_net:
+    estimator: tumorboard.models.bayes_net:BayesNetClassifier
+    cost: 2
+    settings:
+      alpha: {<<: *positive, default: 0.5}
+  smo:
+    estimator: tumorboard.models.presets:SMOClassifier
+    cost: 1
+    settings:
+      C: *positive
+  ibk:
+    estimator: tumorboard.models.ibk:IBkClassifier
+    cost: 1
+    settings:
+      n_neighbors: {<<: *count, default: 1}
+  perceptron:
+    estimator: tumorboard.models.perceptron:PerceptronClassifier
+    cost: 15
+    settings:
+      hidden_units: {type: integer, minimum: 1, maximum: 10000}
+      learning_rate: {<<: *positive, default: 0.3}
+      momentum: {type: number, minimum: 0, exclusiveMaximum: 1, default: 0.2}
+      epochs: {<<: *count, default: 500}
+  random_forest:
+    estimator: tumorboard.models.presets:ForestClassifier
+    cost: 15
+    settings:
+      n_estimators: {<<: *count, default: 100}
+  zero_r:
+    estimator: tumorboard.models.presets:ZeroRClassifier
+    cost: 0.2
+    settings: {}
+
+  # H2O's learners
+  gbm:
+    estimator: tumorboard.models.presets:GBMClassifier
+    cost: 10
+    settings:
+      n_estimators: {<<: *count, default: 50}
+      max_depth: {<<: *count, default: 5}
+      learning_rate: {<<: *positive, default: 0.1}
+      min_samples_leaf: {<<: *count, default: 10}
+  drf:
+    estimator: tumorboard.models.presets:DRFClassifier
+    cost: 8
+    settings:
+      n_estimators: {<<: *count, default: 50}
+      max_depth: {<<: *count, default: 20}
+  glm:
+    estimator: tumorboard.models.presets:GLMClassifier
+    cost: 4
+    settings:
+      l1_ratio: {type: number, minimum: 0, maximum: 1, default: 0.5}
+      penalty: {type: number, exclusiveMinimum: 0}
+  dnn:
+    estimator: tumorboard.models.dnn:DNNClassifier
+    cost: 10
+    settings:
+      hidden_layer_sizes: {<<: *layers, default: [200, 200]}
+      epochs: {<<: *count, default: 10}
+
+  # Ensembles
   bagging:
+    varies: members
     estimator: tumorboard.models.bagging:BaggedClassifier
     settings:
       learner: {type: string, default: tree}
       members:
         type: [integer, array]
-        minimum: 1
-        maximum: 1000
         items: {type: integer, minimum: 1, maximum: 1000}
         minItems: 1
         uniqueItems: true
         default: 9
       voting: {type: string, enum: [soft, hard], default: soft}
+  fusion:
+    varies: rule
+    estimator: tumorboard.models.combined:FusionClassifier
+    settings:
+      learners: &learners
+        type: array
+        items: {type: string}
+        minItems: 2
+        uniqueItems: true
+        default: [bayes_net, smo, random_forest, c45, perceptron, ibk, zero_r]
+      rule: &one_or_more
+        type: [string, array]
+        items: {type: string, enum: [majority, average, product, minimum, maximum]}
+        minItems: 1
+        uniqueItems: true
+        default: average
+      search: {type: string, enum: [fixed, greedy, all], default: fixed}
+      inner_folds: &inner_folds {type: integer, minimum: 2, maximum: 100, default: 5}
+  stacking:
+    varies: meta
+    estimator: tumorboard.models.combined:StackedClassifier
+    settings:
+      learners: {<<: *learners, default: [gbm, drf, glm, dnn]}
+      meta: {<<: *one_or_more, items: {type: string}, default: glm}
+      inner_folds: *inner_folds
 
-# reader: a function from the settings, and the fetched files if any, to a Cohort.
+selector: tumorboard.models.selection:Selector
+
+# reader:          a function from the settings, and the fetched files if any, to a Cohort.
+# file, layout:    a table to download, and how to read it.
+# outcome_columns: those that give the label away, left out unless an evaluation asks for the leak.
 sources:
   wdbc:
     kind: table
     reader: tumorboard.data.wdbc:read_wdbc
-    settings: {}
+    settings: &gaps
+      missing: {type: string, enum: [impute, drop], default: impute}
+  wbc:
+    kind: table
+    reader: tumorboard.data.tables:read_table
+    file: breast-cancer-wisconsin.data
+    layout:
+      columns:
+        [id, clump_thickness, cell_size, cell_shape, marginal_adhesion, epithelial_size, bare_nuclei,
+         bland_chromatin, normal_nucleoli, mitoses, class]
+      label: class
+      positive: ["4"]
+      patient: id
+      facts:
+        classes: [benign, malignant]
+        credit: Wolberg and Mangasarian, University of Wisconsin
+    settings: *gaps
+  wpbc:
+    kind: table
+    reader: tumorboard.data.tables:read_table
+    file: wpbc.data
+    outcome_columns: [time]
+    layout:
+      columns:
+        [id, class, time,
+         radius_mean, texture_mean, perimeter_mean, area_mean, smoothness_mean, compactness_mean,
+         concavity_mean, concave_points_mean, symmetry_mean, fractal_dimension_mean,
+         radius_se, texture_se, perimeter_se, area_se, smoothness_se, compactness_se,
+         concavity_se, concave_points_se, symmetry_se, fractal_dimension_se,
+         radius_worst, texture_worst, perimeter_worst, area_worst, smoothness_worst, compactness_worst,
+         concavity_worst, concave_points_worst, symmetry_worst, fractal_dimension_worst,
+         tumor_size, lymph_nodes]
+      label: class
+      positive: [R]
+      patient: id
+      facts:
+        classes: [no recurrence, recurrence]
+        credit: Wolberg, Street and Mangasarian, University of Wisconsin
+    settings: *gaps
+  ljubljana:
+    kind: table
+    reader: tumorboard.data.tables:read_table
+    file: breast-cancer.data
+    layout:
+      columns:
+        [class, age, menopause, tumor-size, inv-nodes, node-caps, deg-malig, breast, breast-quad,
+         irradiat]
+      label: class
+      positive: [recurrence-events]
+      categorical: [deg-malig]
+      facts:
+        classes: [no recurrence, recurrence]
+        patients_known: true
+        credit: Zwitter and Soklic, Institute of Oncology, Ljubljana
+    settings: *gaps
   synthetic:
     kind: images
     reader: tumorboard.data.synthetic:read_synthetic
@@ -96,6 +250,19 @@ files:
   mkfold.tar.gz:
     url: https://www.inf.ufpr.br/lesoliveira/download/mkfold.tar.gz
     sha256: db7e2f16c398fbc42286b4f7d65e5f55c8f94d95123a46dfd052d8117d68ae27
+  # A zip's checksum changes when it is repacked, so these are those of its member.
+  breast-cancer-wisconsin.data:
+    <<: &wisconsin
+      zip: breast+cancer+wisconsin+original.zip
+      url: https://archive.ics.uci.edu/static/public/15/breast+cancer+wisconsin+original.zip
+    sha256: 402c585309c399237740f635ef9919dc512cca12cbeb20de5e563a4593f22b64
+  wpbc.data:
+    <<: *wisconsin
+    sha256: f2bd5ccdb6086fa832370dc043319907430cf6bfcfd3b96a3961a357be345c8e
+  breast-cancer.data:
+    zip: breast+cancer.zip
+    url: https://archive.ics.uci.edu/static/public/14/breast+cancer.zip
+    sha256: ca7d3fa97b62ff967b6894ffbb3acaaf4a51062e0149e5950b3ad6f685970b65
 
 backbones:
   densenet201:

@@ -48,6 +48,7 @@ config:
                    auc, average_precision, brier, rmse]
               alpha: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, default: 0.05}
               design: {type: string, enum: [oneway, block, corrected], default: corrected}
+              resamples: {type: integer, minimum: 100, maximum: 20000, default: 2000}
               voters:
                 <<: *names
                 items: {type: string, enum: *metrics}
@@ -73,7 +74,9 @@ evaluation:
     split_by: {type: string, default: patient}
     leaks:
       type: array
-      items: {type: string, enum: [augment_before_split, prepare_before_split]}
+      items:
+        type: string
+        enum: [augment_before_split, prepare_before_split, select_on_test, outcome_columns]
       uniqueItems: true
       default: []
 
@@ -87,6 +90,13 @@ schemes:
     repeats: {<<: *repeats, default: 10}
   5x2: {}
   official: {}
+
+# A step that any model can take.
+select:
+  type: object
+  properties:
+    method: {type: string, enum: [rfe, anova], default: rfe}
+    features: {type: integer, minimum: 1, default: 4}
 
 features:
   type: object
@@ -114,6 +124,7 @@ table:
     table: {type: string}
     ignore: {type: array, items: {type: string}, default: []}
     categorical: {type: array, items: {type: string}, default: []}
+    missing: {type: string, enum: [impute, drop], default: impute}
     decimal: {type: string, enum: [".", ","]}
 
 images:

@@ -65,6 +65,8 @@ def conform(value: Any, schema: Schema, place: str = "") -> Any:
         value = _conform_mapping(value, schema, place)
     elif isinstance(value, list) and "items" in schema:
         value = [conform(item, schema["items"], place) for item in value]
+    elif "items" in schema and types != ["array"]:
+        return conform(value, schema["items"], place)
     own = {key: schema[key] for key in (*_EXPECTED, "type", "enum", "pattern") if key in schema}
     for error in Draft202012Validator(own).iter_errors(value):
         if error.validator == "enum":

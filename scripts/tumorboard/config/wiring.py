@@ -26,7 +26,11 @@ class Wiring:
         self.studies = list(self.plan.config["studies"])
         self.logs = self.plan.jobs.work / "logs"
         self._started = time.time()
-        self._fit_cost = sum(job.cost for job in self.plan.jobs.by_rule["fit"].values())
+        self._fit_cost = sum(
+            job.cost
+            for rule in ("fit", "combine")
+            for job in self.plan.jobs.by_rule.get(rule, {}).values()
+        )
 
     def job(self, rule: str, wildcards: Any) -> Job:
         """The job that a rule's wildcard names."""
@@ -49,11 +53,11 @@ class Wiring:
         """Settings that cannot change the result. Snakemake ignores functions of `output`."""
         return lambda wildcards, output: self.settings(rule)(wildcards)
 
-    def fit_threads(self, cores: int) -> Callable[[Any], int]:
+    def fit_threads(self, rule: str, cores: int) -> Callable[[Any], int]:
         """A fit's share of the cores. Many small jobs run best side by side, on one each."""
 
         def of(wildcards: Any) -> int:
-            job = self.job("fit", wildcards)
+            job = self.job(rule, wildcards)
             return max(1, min(job.most_threads, round(cores * job.cost / self._fit_cost)))
 
         return of

@@ -4,9 +4,12 @@ import hashlib
 import logging
 import shutil
 import time
+import zipfile
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 import requests
@@ -18,6 +21,7 @@ from tumorboard.errors import InputError
 # Seconds to wait after each attempt in a row that brought nothing new.
 PAUSES = (1.0, 2.0, 4.0, 8.0)
 MOST_BYTES = 50 * 2**30
+_MOST_MEMBER_BYTES = 2**28
 _TIMEOUTS = (10, 120)
 
 
@@ -56,6 +60,28 @@ def fetch(
                 f"{name} could not be downloaded: {error}. Run again to resume, or put the file "
                 "into a folder and name that in 'mirror:'."
             ) from None
+    part.replace(target)
+
+
+def fetch_from_zip(
+    name: str, target: Path, sha256: str, mirror: str | None, archive: str, url: str
+) -> None:
+    """Put a member of a zip at `target`. The mirror may hold the member itself, or the zip."""
+    if target.exists() and checksum(target) == sha256:
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    part = target.with_name(f".{target.name}.part")
+    if not (mirror and from_mirror(mirror, name, part, sha256)):
+        with TemporaryDirectory() as scratch:
+            fetch(archive, Path(scratch, archive), None, mirror, lambda: Remote(url))
+            try:
+                with zipfile.ZipFile(Path(scratch, archive)) as members:
+                    by_name = {Path(member).name: member for member in members.namelist()}
+                    with members.open(by_name[name]) as member:
+                        part.write_bytes(member.read(_MOST_MEMBER_BYTES))
+            except (zipfile.BadZipFile, zlib.error, KeyError):
+                raise InputError(f"{archive} is damaged or has no {name}. Replace it.") from None
+        _verify(part, sha256, f"{name} in {archive}")
     part.replace(target)
 
 

@@ -19,8 +19,9 @@ class TooFewGroupsError(InputError):
 
     def __str__(self) -> str:
         return (
-            f"{self.needed} inner folds need as many training patients in each class, and the "
-            f"{'positive' if self.label else 'negative'} class has {self.found}."
+            f"Too few patients for inner folds: each class needs {self.needed} in training, and "
+            f"the {'positive' if self.label else 'negative'} class has {self.found}. Use more "
+            "outer folds, or add data."
         )
 
 
@@ -56,6 +57,14 @@ def kfold(
             held[emptiest][0] += negatives
             held[emptiest][1] += positives
     return fold_of[groups]
+
+
+def inner_kfold(
+    labels: np.ndarray, groups: np.ndarray, folds: int, rng: np.random.Generator
+) -> np.ndarray:
+    """As `kfold`, with fewer folds where a class has too few training patients."""
+    _, counts = _class_counts(labels, groups, needed=2)
+    return kfold(labels, groups, min(folds, (counts > 0).sum(axis=0).min()), rng)
 
 
 def holdout(

@@ -39,13 +39,26 @@ def read_table(settings: dict[str, Any], fetched: Path | None = None) -> Cohort:
         if unique_ids
         else [f"row-{number}" for number in range(1, len(labels) + 1)]
     )
-    return Cohort(
+    cohort = Cohort(
         sample_table(
             sheet.cells[[name for name in sheet.cells.columns if name in set_aside - {label}]],
             sample=samples,
             patient=patient_ids(sheet, patient) if patient else samples,
             label=labels,
         ),
-        {"classes": classes, "patients_known": patient is not None, "patient_column": patient},
+        {"classes": classes, "patients_known": patient is not None, "patient_column": patient}
+        | settings.get("facts", {}),
         typed_columns(sheet, names, categorical, settings.get("decimal")),
     )
+    return _complete_rows(cohort, path) if settings.get("missing") == "drop" else cohort
+
+
+def _complete_rows(cohort: Cohort, path: Path) -> Cohort:
+    is_complete = cohort.features.notna().all(axis=1)
+    samples, features = (
+        t[is_complete].reset_index(drop=True) for t in (cohort.samples, cohort.features)
+    )
+    if samples["label"].nunique() < 2:
+        raise InputError(f"{path}: 'missing: drop' leaves a class with no rows. Use 'impute'.")
+    excluded = {"had missing values": int((~is_complete).sum())}
+    return Cohort(samples, cohort.facts | {"excluded": excluded}, features)

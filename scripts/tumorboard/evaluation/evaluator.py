@@ -1,17 +1,20 @@
 """The one place where a model meets the folds."""
 
 import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from tumorboard.data.cohort import FEATURE_KEYS, groups_of
-from tumorboard.models.base import take_rows
-from tumorboard.models.recipes import RecipeModel, build
+from tumorboard.data.folds import inner_kfold
+from tumorboard.evaluation.folds import Outcome, fold_seed, run_folds
+from tumorboard.models.base import seeded, take_rows
+from tumorboard.models.columns import model_input
+from tumorboard.models.pipeline import PreparedClassifier
+from tumorboard.models.prepare import imputed
+from tumorboard.models.recipes import build, details, variant_probabilities
 
 
 @dataclass
@@ -25,79 +28,76 @@ class Fold:
 
 
 class Evaluator:
-    """Fits a recipe on each fold's training rows, and predicts its test rows."""
+    """Fits a recipe on each fold's training rows, and predicts its test rows.
+
+    With `inner_folds` in the settings it predicts the training rows instead, out of fold, for a
+    fusion or a stack to learn from.
+    """
 
     def __init__(
         self, samples: pd.DataFrame, features: pd.DataFrame, settings: dict[str, Any]
     ) -> None:
         self.settings = settings
-        self.names = pd.Index(features["sample"])
-        self.source = self.names.get_indexer(features["view_of"])
+        self.names = features["sample"].to_numpy()
+        self.source = pd.Index(self.names).get_indexer(features["view_of"])
         sample_row = pd.Index(samples["sample"]).get_indexer(features["view_of"])
         self.labels = samples["label"].to_numpy(dtype=int)[sample_row]
         self.groups = groups_of(samples)[sample_row]
         values = features.drop(columns=FEATURE_KEYS)
-        has_categories = any(isinstance(kind, pd.CategoricalDtype) for kind in values.dtypes)
-        self.values = values if has_categories else np.ascontiguousarray(values.to_numpy())
+        self.columns = list(values.columns)
+        self.prepares_on_all = "prepare_before_split" in settings["leaks"]
+        self.values = model_input(imputed(values) if self.prepares_on_all else values)
 
     def folds(self, splits: pd.DataFrame) -> list[Fold]:
         """The rows of each fold. A view trains only where its source does."""
         folds = []
-        for (repeat, number), tested in splits.groupby(["repeat", "fold"])["sample"]:
+        positions = pd.Index(self.names).get_indexer(splits["sample"])
+        for (repeat, number), tested in sorted(splits.groupby(["repeat", "fold"]).indices.items()):
             is_test = np.zeros(len(self.names), dtype=bool)
-            is_test[self.names.get_indexer(tested)] = True
+            is_test[positions[tested]] = True
             is_barred = is_test
             if "augment_before_split" not in self.settings["leaks"]:
                 is_barred = is_test[self.source]
-            folds.append(Fold(repeat, number, np.flatnonzero(~is_barred), np.flatnonzero(is_test)))
+            folds.append(Fold(repeat, number, np.flatnonzero(~is_barred), positions[tested]))
         return folds
 
     def evaluate(
         self, splits: pd.DataFrame, threads: int = 1
     ) -> tuple[pd.DataFrame, dict[str, Any]]:
-        """The predictions of every variant on every fold, and the seconds that a fit took."""
-        folds = self.folds(splits)
+        """The predictions of every variant on every fold, and facts about the fits."""
         # Building it imports its libraries once, before the workers start.
         build(self.settings["model"])
-        if threads == 1:
-            with threadpool_limits(1):
-                results = list(map(self._run, folds))
-        else:
-            with ProcessPoolExecutor(threads, initializer=_adopt, initargs=(self,)) as pool:
-                results = list(pool.map(_run_adopted, folds))
-        tables, seconds = zip(*results, strict=True)
-        return pd.concat(tables, ignore_index=True), {"fit_seconds": float(np.median(seconds))}
+        work = self._inner if "inner_folds" in self.settings else self._outer
+        table, facts = run_folds(work, self.folds(splits), threads)
+        return table, facts | {"columns": len(self.columns)}
 
-    def _run(self, fold: Fold) -> tuple[pd.DataFrame, float]:
-        entropy = np.random.SeedSequence([self.settings["seed"], fold.repeat, fold.number, 1])
-        model = RecipeModel(self.settings["model"], int(entropy.generate_state(1)[0]))
-        leaked = self.values if "prepare_before_split" in self.settings["leaks"] else None
+    def fit(self, rows: np.ndarray, seed: int) -> PreparedClassifier:
+        """The model of some rows."""
+        leaked = (self.values, self.labels) if self.prepares_on_all else None
+        model = seeded(build(self.settings["model"]), seed)
+        return model.fit(take_rows(self.values, rows), self.labels[rows], self.groups[rows], leaked)
+
+    def _predict(self, model: PreparedClassifier, rows: np.ndarray) -> dict[str, np.ndarray]:
+        return variant_probabilities(self.settings["model"], model, take_rows(self.values, rows))
+
+    def _outer(self, fold: Fold) -> Outcome:
         start = time.perf_counter()
-        train = fold.train
-        model.fit(take_rows(self.values, train), self.labels[train], self.groups[train], leaked)
+        model = self.fit(fold.train, fold_seed(self.settings["seed"], fold.repeat, fold.number))
         seconds = time.perf_counter() - start
-        variants = model.probabilities(take_rows(self.values, fold.test))
-        probability = np.concatenate(list(variants.values()))
-        table = {
-            "variant": np.repeat(list(variants), len(fold.test)),
-            "repeat": fold.repeat,
-            "fold": fold.number,
-            "sample": self.names[np.tile(fold.test, len(variants))],
-            "probability": probability,
-            "predicted": (probability > 0.5).astype(np.int8),
-        }
-        return pd.DataFrame(table), seconds
+        variants, found = self._predict(model, fold.test), details(model, self.columns)
+        return Outcome(fold.repeat, fold.number, self.names[fold.test], variants, seconds, found)
 
-
-_adopted: Evaluator
-
-
-def _adopt(evaluator: Evaluator) -> None:
-    global _adopted
-    _adopted = evaluator
-    # One thread per fold also makes the sums, and so the results, the same on any core count.
-    threadpool_limits(1)
-
-
-def _run_adopted(fold: Fold) -> tuple[pd.DataFrame, float]:
-    return _adopted._run(fold)
+    def _inner(self, fold: Fold) -> Outcome:
+        start = time.perf_counter()
+        seed = fold_seed(self.settings["seed"], fold.repeat, fold.number)
+        originals = fold.train[self.source[fold.train] == fold.train]
+        groups, rng = self.groups[originals], np.random.default_rng(seed)
+        fold_of = inner_kfold(self.labels[originals], groups, self.settings["inner_folds"], rng)
+        variants: dict[str, np.ndarray] = {}
+        for inner in np.unique(fold_of):
+            held_out = fold_of == inner
+            model = self.fit(fold.train[~np.isin(self.groups[fold.train], groups[held_out])], seed)
+            for variant, values in self._predict(model, originals[held_out]).items():
+                variants.setdefault(variant, np.empty(len(originals)))[held_out] = values
+        seconds = time.perf_counter() - start
+        return Outcome(fold.repeat, fold.number, self.names[originals], variants, seconds)

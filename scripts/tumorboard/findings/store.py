@@ -36,6 +36,17 @@ class Findings:
         """A table's rows about one panel."""
         return rows_of(self.tables[table], panel)
 
+    def panel_of(self, row: Any) -> dict[str, Any]:
+        """The panel that a row is about."""
+        return next(p for p in self.panels if all(p[key] == row[key] for key in PANEL_KEYS))
+
+    @property
+    def published(self) -> list[dict[str, Any]]:
+        """The rows of the study's `published:` table that are about its data sets."""
+        datasets = {panel["dataset"] for panel in self.panels}
+        rows = self.settings["published"]["rows"] if self.settings["published"] else []
+        return [{"features": "table"} | row for row in rows if row["dataset"] in datasets]
+
     def save(self, folder: Path) -> None:
         """Write the findings into a new folder."""
         folder.mkdir()

@@ -8,38 +8,67 @@ import numpy as np
 import pandas as pd
 
 from tumorboard.findings.bagging import bagging_findings
+from tumorboard.findings.choices import choice_findings
+from tumorboard.findings.curves import curve_findings
+from tumorboard.findings.predictions import Predictions
 from tumorboard.findings.ranking import rank
+from tumorboard.findings.resampling import Resampler
 from tumorboard.findings.store import PANEL_KEYS, Findings, rows_of
 
+Part = tuple[str, pd.DataFrame]
 
-def find(folds: pd.DataFrame, panels: list[dict[str, Any]], settings: dict[str, Any]) -> Findings:
+
+def find(
+    folds: pd.DataFrame,
+    predictions: pd.DataFrame,
+    panels: list[dict[str, Any]],
+    settings: dict[str, Any],
+) -> Findings:
     """Rank within each panel, and answer the questions that its kinds of model raise."""
     parts = []
     for panel in panels:
-        own = rows_of(folds, panel)
-        ranked = partial(rank, settings=settings, test_train_ratio=panel["test_train_ratio"])
-        found = [
-            ("ranking", ranked(own[own["member"] == 0], ["features", "model"])),
-            *bagging_findings(panel, own, ranked, settings["metric"]),
-        ]
-        parts += [
-            (name, table.assign(**{k: panel[k] for k in PANEL_KEYS})) for name, table in found
-        ]
+        own = rows_of(folds, panel), Predictions.of(rows_of(predictions, panel))
+        keys = {key: panel[key] for key in PANEL_KEYS}
+        parts += [(name, table.assign(**keys)) for name, table in _of_panel(panel, *own, settings)]
     findings = Findings.of(parts, panels, settings)
-    return Findings.of(
-        [*findings.tables.items(), *_overall_bags(findings, folds)], panels, settings
-    )
+    return Findings.of([*findings.tables.items(), *_overall_bags(findings)], panels, settings)
 
 
-def _overall_bags(findings: Findings, folds: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+def _of_panel(
+    panel: dict[str, Any], folds: pd.DataFrame, predictions: Predictions, settings: dict[str, Any]
+) -> Iterator[Part]:
+    ranked = partial(rank, settings=settings, test_train_ratio=panel["test_train_ratio"])
+    models = folds[folds["member"] == 0]
+    ranking = ranked(models, ["features", "model"])
+    ranking = ranking.join(Resampler(predictions, settings["resamples"]).intervals(ranking))
+    yield "ranking", ranking
+    yield "folds", models
+    yield from curve_findings(predictions, ranking)
+    yield from bagging_findings(panel, folds, ranked, settings["metric"])
+    yield from choice_findings(panel)
+    yield from _stacks(panel, ranking)
+
+
+def _stacks(panel: dict[str, Any], ranking: pd.DataFrame) -> Iterator[Part]:
+    """The ranking's rows of each stack, and of its meta-learner as a single model."""
+    pairs = [
+        {"features": fit["features"], "family": model["family"], "meta": model["meta"]}
+        | {"model": name, "role": role}
+        for fit in panel["fits"]
+        for model in fit["models"]
+        if "meta" in model
+        for role, name in (("single", model["meta"]), ("stacked", model["model"]))
+    ]
+    if pairs:
+        yield "stacks", pd.DataFrame(pairs).merge(ranking)
+
+
+def _overall_bags(findings: Findings) -> Iterator[Part]:
     """Each data set's best bag against the other data sets', as the paper does magnifications."""
     if "best_bags" not in findings.tables:
         return
-    keys = [*PANEL_KEYS, "features", "model"]
-    winners = findings.tables["best_bags"].query("rank == 1")[[*keys, "family"]]
-    for evaluation, own in folds[folds["member"] == 0].merge(winners).groupby("evaluation"):
+    keys = [*PANEL_KEYS, "features", "model", "family"]
+    winners = findings.tables["best_bags"].query("rank == 1")[keys]
+    for evaluation, own in findings.tables["folds"].merge(winners).groupby("evaluation"):
         ratios = [p["test_train_ratio"] for p in findings.panels if p["evaluation"] == evaluation]
-        yield (
-            "overall_bags",
-            rank(own, [*keys, "family"], findings.settings, float(np.mean(ratios))),
-        )
+        yield "overall_bags", rank(own, keys, findings.settings, float(np.mean(ratios)))

@@ -6,10 +6,25 @@ from typing import Any
 # Imported on first use, so that a job pays only for the model that it fits.
 _MODULES = {
     "BaggedClassifier": "bagging",
+    "BayesNetClassifier": "bayes_net",
+    "C45Classifier": "c45",
+    "DNNClassifier": "dnn",
+    "DRFClassifier": "presets",
+    "ForestClassifier": "presets",
+    "FusionClassifier": "combined",
+    "GBMClassifier": "presets",
+    "GLMClassifier": "presets",
+    "IBkClassifier": "ibk",
     "NeighboursClassifier": "neighbours",
     "NetworkClassifier": "network",
+    "PerceptronClassifier": "perceptron",
+    "PreparedClassifier": "pipeline",
     "Preparer": "prepare",
+    "SMOClassifier": "presets",
     "SVMClassifier": "svm",
+    "Selector": "selection",
+    "StackedClassifier": "combined",
+    "ZeroRClassifier": "presets",
 }
 
 __all__ = sorted(_MODULES)

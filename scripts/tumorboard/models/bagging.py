@@ -6,18 +6,13 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import Tags, check_random_state, get_tags
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from tumorboard.models.base import (
-    BinaryClassifier,
-    SharingClassifier,
-    fit_with_groups,
-    seeded,
-    take_rows,
-)
+from tumorboard.models.base import SharingClassifier, fit_with_groups, seeded, take_rows
+from tumorboard.models.mixed import MixedClassifier
 
 
-class BaggedClassifier(BinaryClassifier):
+class BaggedClassifier(MixedClassifier):
     """Members fitted on bootstraps. The first k of a larger bag are the bag of k.
 
     Parameters
@@ -48,8 +43,8 @@ class BaggedClassifier(BinaryClassifier):
         """Fit the members. `groups` are the patients, for a learner that makes inner splits."""
         if self.voting not in ("soft", "hard"):
             raise ValueError(f"voting must be 'soft' or 'hard', not {self.voting!r}.")
-        X, y = self._checked(X, y, reset=True)
-        y = self._encode_labels(y)
+        X = self._as_table(X, reset=True)
+        y = self._training_labels(X, y)
         seeds = check_random_state(self.random_state).randint(2**31, size=self.n_members).tolist()
         self.counts_ = np.array([_bootstrap(y, np.random.default_rng(seed)) for seed in seeds])
         learner = self._learner()
@@ -65,7 +60,7 @@ class BaggedClassifier(BinaryClassifier):
     def member_probabilities(self, X: Any) -> np.ndarray:
         """Each member's probability of the second class: members x rows."""
         check_is_fitted(self)
-        X = self._checked(X, "no_validation", reset=False)
+        X = self._as_table(X, reset=False)
         if isinstance(self.estimators_[0], SharingClassifier):
             return self.estimators_[0].member_probabilities(X)
         return np.array([member.predict_proba(X)[:, 1] for member in self.estimators_])
@@ -80,11 +75,6 @@ class BaggedClassifier(BinaryClassifier):
 
     def _learner(self) -> Any:
         return DecisionTreeClassifier() if self.estimator is None else self.estimator
-
-    def _checked(self, X: Any, y: Any, *, reset: bool) -> Any:
-        # A data frame goes to the learner as it is, with its categories.
-        is_frame = hasattr(X, "iloc")
-        return validate_data(self, X, y, reset, skip_check_array=is_frame, ensure_all_finite=False)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -91,6 +91,16 @@ def fit_with_groups(estimator: Any, X: Any, y: np.ndarray, groups: Any, **extras
     return estimator.fit(X, y, **extras)
 
 
+def checked_weights(sample_weight: Any, rows: int) -> np.ndarray:
+    """Sample weights as a new array of floats, and ones for None."""
+    weights = np.ones(rows) if sample_weight is None else np.array(sample_weight, dtype=float)
+    if weights.shape != (rows,) or not np.isfinite(weights).all() or (weights < 0).any():
+        raise ValueError("sample_weight must hold one finite, non-negative number for each row.")
+    if not weights.any():
+        raise ValueError("sample_weight is zero for all rows.")
+    return weights
+
+
 def take_rows(X: Any, rows: np.ndarray) -> Any:
     """Rows of an array or a data frame, by position."""
     return X.iloc[rows] if hasattr(X, "iloc") else X[rows]

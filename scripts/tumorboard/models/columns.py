@@ -9,6 +9,12 @@ from sklearn.utils.validation import validate_data
 from tumorboard.models.base import FLOATS
 
 
+def model_input(columns: pd.DataFrame) -> Any:
+    """A feature table's values: as an array, which is faster, unless it has categories."""
+    has_categories = any(isinstance(kind, pd.CategoricalDtype) for kind in columns.dtypes)
+    return columns if has_categories else np.ascontiguousarray(columns.to_numpy())
+
+
 def as_codes(estimator: Any, X: Any, *, reset: bool) -> np.ndarray:
     """X as floats, with categories as their numbers, and NaN for the missing or never seen.
 

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -78,6 +79,14 @@ class Preparer(TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def imputed(table: pd.DataFrame) -> pd.DataFrame:
+    """A table with its gaps filled as Preparer would, and its categories left as they are."""
+    gaps = table.loc[:, table.isna().any() & table.notna().any()]
+    return table.fillna(
+        {name: c.mode()[0] if c.dtype == "category" else c.mean() for name, c in gaps.items()}
+    )
 
 
 def typical_values(codes: np.ndarray, levels: np.ndarray) -> np.ndarray:

@@ -1,44 +1,51 @@
-"""Builds and fits the model that a configuration's recipe describes."""
+"""Builds the model that a configuration's recipe describes, and reads its results."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from tumorboard.loading import load
-from tumorboard.models.base import fit_with_groups, seeded
-from tumorboard.models.prepare import Preparer
+from tumorboard.models.pipeline import PreparedClassifier
 
 Recipe = dict[str, Any]
 
+_MOST_RANKED_COLUMNS = 40
 
-def build(recipe: Recipe) -> Any:
-    """A recipe's estimator, without the preparation of its input."""
-    inner = {"estimator": build(recipe["learner"])} if "learner" in recipe else {}
+
+def build(recipe: Recipe) -> PreparedClassifier:
+    """A recipe's estimator, behind its selection and preparation."""
+    select = recipe.get("select")
+    selector = select and load(select["estimator"])(**select["parameters"])
+    return PreparedClassifier(_bare(recipe), recipe["scale"], selector)
+
+
+def _bare(recipe: Recipe) -> Any:
+    inner: dict[str, Any] = {}
+    if "learner" in recipe:
+        # Its members share the preparation that the recipe has taken over from them.
+        inner["estimator"] = _bare(recipe["learner"])
+    if "learners" in recipe:
+        inner["estimators"] = list(map(build, recipe["learners"]))
+    if "meta" in recipe:
+        inner["meta"] = build(recipe["meta"])
     return load(recipe["estimator"])(**recipe["parameters"], **inner)
 
 
-class RecipeModel:
-    """A recipe's preparation and its estimator, fitted together."""
+def variant_probabilities(
+    recipe: Recipe, model: PreparedClassifier, X: Any
+) -> dict[str, np.ndarray]:
+    """The probabilities of each variant: a bag's sizes and members, or "" for a lone model."""
+    if "sizes" not in recipe:
+        return {"": model.predict_proba(X)[:, 1]}
+    members = model.estimator_.member_probabilities(model.prepared(X))
+    bags = {str(size): model.estimator_.combine(members[:size]) for size in recipe["sizes"]}
+    return bags | {f"member-{n}": member for n, member in enumerate(members, start=1)}
 
-    def __init__(self, recipe: Recipe, seed: int) -> None:
-        self.recipe = recipe
-        self.preparer = Preparer(recipe["scale"])
-        self.estimator = seeded(build(recipe), seed)
 
-    def fit(self, X: Any, y: np.ndarray, groups: np.ndarray, prepare_on: Any = None) -> Self:
-        """Fit on training rows. Other rows in `prepare_on` are a leak that a study asked for."""
-        if prepare_on is None:
-            prepared = self.preparer.fit_transform(X)
-        else:
-            prepared = self.preparer.fit(prepare_on).transform(X)
-        fit_with_groups(self.estimator, prepared, y, groups)
-        return self
-
-    def probabilities(self, X: Any) -> dict[str, np.ndarray]:
-        """The probabilities of each variant: a bag's sizes and members, or "" for a lone model."""
-        prepared = self.preparer.transform(X)
-        if "sizes" not in self.recipe:
-            return {"": self.estimator.predict_proba(prepared)[:, 1]}
-        members = self.estimator.member_probabilities(prepared)
-        bags = {str(size): self.estimator.combine(members[:size]) for size in self.recipe["sizes"]}
-        return bags | {f"member-{n}": member for n, member in enumerate(members, start=1)}
+def details(model: PreparedClassifier, columns: list[str]) -> dict[str, Any]:
+    """What the report shows of a fitted model."""
+    found: dict[str, Any] = {}
+    if model.selector:
+        order = model.steps_[0].order_[: max(model.selector.features, _MOST_RANKED_COLUMNS)]
+        found["ranked_columns"] = [columns[position] for position in order]
+    return found

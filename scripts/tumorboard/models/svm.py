@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.class_weight import compute_sample_weight
 
-from tumorboard.data.folds import kfold
+from tumorboard.data.folds import inner_kfold
 from tumorboard.errors import InputError
 from tumorboard.models.base import SharingClassifier
 
@@ -107,9 +107,9 @@ class SVMClassifier(SharingClassifier):
         rows = np.flatnonzero(counts)
         rng = np.random.default_rng(check_random_state(seed).randint(2**31))
         patients = rows if groups is None else np.asarray(groups)[rows]
-        fold_of = kfold(y[rows], patients, _CALIBRATION_FOLDS, rng)
+        fold_of = inner_kfold(y[rows], patients, _CALIBRATION_FOLDS, rng)
         margins = np.empty(len(X))
-        for fold in range(_CALIBRATION_FOLDS):
+        for fold in np.unique(fold_of):
             held_out = rows[fold_of == fold]
             weights = counts * compute_sample_weight(self.class_weight, y)
             weights[held_out] = 0

@@ -9,13 +9,13 @@ from tumorboard.findings.ranking import direction
 from tumorboard.findings.store import Findings
 from tumorboard.report import words
 from tumorboard.report.blocks import Block, Section, Table
-from tumorboard.report.published import PAPER, Published
 
+PAPER = "paper"
 _PAPER_METRICS = ["accuracy", "precision", "sensitivity", "f1"]
 _ARCHITECTURE = ["dataset", "features", "family"]
 
 
-def bagging_sections(findings: Findings, published: Published) -> Iterator[Section]:
+def bagging_sections(findings: Findings) -> Iterator[Section]:
     """Nothing, unless the study has bags."""
     if "bags" not in findings.tables:
         return
@@ -27,11 +27,13 @@ def bagging_sections(findings: Findings, published: Published) -> Iterator[Secti
     yield Section("bagging", "Bagging", [note])
     yield Section("bag-members", "Do bags beat their members?", _members(bags, metric), 3)
     if bags["members"].nunique() > 1:
-        yield Section("bag-size", "Does the number of members matter?", _sizes(bags, published), 3)
+        yield Section(
+            "bag-size", "Does the number of members matter?", _sizes(bags, findings.published), 3
+        )
     if "bag_or_single" in findings.tables:
-        blocks = _singles(findings.tables["bag_or_single"], metric, published)
+        blocks = _singles(findings.tables["bag_or_single"], metric, findings.published)
         yield Section("bag-single", "Do bags beat a single model?", blocks, 3)
-    yield Section("best-bag", "Which bag is best?", _best(findings, published), 3)
+    yield Section("best-bag", "Which bag is best?", _best(findings), 3)
 
 
 def _by_evaluation(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -39,6 +41,10 @@ def _by_evaluation(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     for (optimistic, name), rows in table.groupby(["optimistic", "evaluation"]):
         is_plain = name == "default" and not optimistic
         yield "" if is_plain else f"Under {words.evaluation_name(rows.iloc[0])}: ", rows
+
+
+def _published(rows: list[dict[str, Any]], *wanted: str) -> dict[str, Any]:
+    return next((r for r in rows if (r["dataset"], r["features"], r["model"]) == wanted), {})
 
 
 def _members(bags: pd.DataFrame, metric: str) -> list[Block]:
@@ -71,20 +77,23 @@ def _members(bags: pd.DataFrame, metric: str) -> list[Block]:
     return [*blocks, Table("bags-and-members", caption, table, folded=len(table) > 12)]
 
 
-def _sizes(bags: pd.DataFrame, published: Published) -> list[Block]:
+def _sizes(bags: pd.DataFrame, published: list[dict[str, Any]]) -> list[Block]:
     blocks: list[Block] = []
     for opening, rows in _by_evaluation(bags):
         contests = rows.groupby(_ARCHITECTURE)
         wins = rows.loc[rows["rank"] == 1, "members"].value_counts().sort_index()
         tally = words.series([f"{count} with {size} members" for size, count in wins.items()])
+        unequal = (contests["cluster"].max() > 1).sum()
         blocks.append(
             f"{opening}{words.counted(len(contests), 'comparison')} of sizes; the winners are "
-            f"{tally}. The sizes differ significantly in {words.some((contests['cluster'].max() > 1).sum())}."
+            f"{tally}. The sizes differ significantly in {words.some(unequal)}."
         )
     table = []
     for (dataset, features), own in bags.groupby(["dataset", "features"], sort=False):
         keys = {"Data set": dataset, "Features": features}
-        paper = {f: published.find(dataset, features, f).get("sizes", "") for f in own["family"]}
+        paper = {
+            f: _published(published, dataset, features, f).get("sizes", "") for f in own["family"]
+        }
         if any(paper.values()):
             table.append(keys | {"Source": PAPER} | paper)
         for _, rows in reversed(list(_by_evaluation(own))):
@@ -96,7 +105,7 @@ def _sizes(bags: pd.DataFrame, published: Published) -> list[Block]:
     return [*blocks, Table("bag-sizes", caption, table)]
 
 
-def _singles(pairs: pd.DataFrame, metric: str, published: Published) -> list[Block]:
+def _singles(pairs: pd.DataFrame, metric: str, published: list[dict[str, Any]]) -> list[Block]:
     keys = ["evaluation", "optimistic", *_ARCHITECTURE]
     singles = pairs[~pairs["is_bag"]]
     pairs = pairs[pairs["is_bag"]].merge(singles, on=keys, suffixes=("", "_single"))
@@ -115,7 +124,9 @@ def _singles(pairs: pd.DataFrame, metric: str, published: Published) -> list[Blo
         table = []
         for (dataset, features), own in of_family.groupby(["dataset", "features"], sort=False):
             place = {"Data set": dataset, "Features": features}
-            single, bag = (published.find(dataset, features, name) for name in (learner, family))
+            single, bag = (
+                _published(published, dataset, features, name) for name in (learner, family)
+            )
             if single or bag:
                 table.append(
                     place | {"Source": PAPER} | _cells(single, "Single") | _cells(bag, "Bag")
@@ -138,7 +149,7 @@ def _cells(scores: dict[str, Any], prefix: str) -> dict[str, str]:
     }
 
 
-def _best(findings: Findings, published: Published) -> list[Block]:
+def _best(findings: Findings) -> list[Block]:
     metric, overall = findings.settings["metric"], findings.tables["overall_bags"]
     blocks: list[Block] = []
     for opening, rows in _by_evaluation(overall):
@@ -158,7 +169,7 @@ def _best(findings: Findings, published: Published) -> list[Block]:
         return place | {"Bag": words.contender(row)} | scores
 
     families = set(findings.tables["bags"]["family"])
-    papers = [row for row in published.rows if row["model"] in families and "accuracy" in row]
+    papers = [row for row in findings.published if row["model"] in families and "accuracy" in row]
     papers.sort(key=lambda row: -row["accuracy"])
     firsts = {row["dataset"]: row for row in reversed(papers)}
     table = [

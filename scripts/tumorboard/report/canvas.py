@@ -39,6 +39,11 @@ def marker(number: int) -> str:
     return MARKERS[number % len(MARKERS)]
 
 
+def shortened(text: str, most: int = 44) -> str:
+    """Text that fits its place in a figure. Its middle goes, as names differ most at the ends."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
+
+
 def new_figure(height: float) -> Figure:
     """A figure of the common width, and a height in inches."""
     return Figure(figsize=(WIDTH, height), layout="constrained")

@@ -9,12 +9,17 @@ from typing import Any
 from tumorboard.findings.store import Findings
 from tumorboard.report.bagging_figures import bagging_figures
 from tumorboard.report.canvas import save_all
+from tumorboard.report.curve_figures import curve_figures
+from tumorboard.report.ensemble_figures import stacking_figures
+from tumorboard.report.published_figures import published_figures
 from tumorboard.report.ranking_figures import ranking_figures
+
+_KINDS = [published_figures, ranking_figures, curve_figures, bagging_figures, stacking_figures]
 
 
 def draw_figures(
     findings: Findings, folder: Path, previews: Path, settings: dict[str, Any]
 ) -> None:
     """Write a file for each figure, and one with all of them for the page."""
-    drawings = chain(ranking_figures(findings), bagging_figures(findings))
+    drawings = chain.from_iterable(draw(findings) for draw in _KINDS)
     previews.write_text(json.dumps(list(map(asdict, save_all(drawings, folder, settings)))))

@@ -8,8 +8,9 @@ from tumorboard.findings.store import Findings
 from tumorboard.naming import unused_slug
 from tumorboard.report.bagging_section import bagging_sections
 from tumorboard.report.blocks import Picture, Section, Table
+from tumorboard.report.choice_sections import fusion_sections, selection_sections, stacking_sections
 from tumorboard.report.data_section import data_section
-from tumorboard.report.published import Published, published_sections
+from tumorboard.report.published import published_sections
 from tumorboard.report.ranking_section import ranking_sections
 from tumorboard.report.summary import summary
 from tumorboard.report.table_files import write_table
@@ -20,12 +21,14 @@ def write_report(
     findings: Findings, previews: Path, page: Path, tables: Path, settings: dict[str, Any]
 ) -> None:
     """Write one self-contained page, and a folder with each of its tables."""
-    published = Published(settings["published"], findings)
     sections = [
         summary(findings),
-        *published_sections(findings, published),
-        *bagging_sections(findings, published),
+        *published_sections(findings),
         *ranking_sections(findings),
+        *bagging_sections(findings),
+        *fusion_sections(findings),
+        *stacking_sections(findings),
+        *selection_sections(findings),
         data_section(findings, settings["seed"]),
     ]
     pictures = [Picture(**entry) for entry in json.loads(previews.read_text())]

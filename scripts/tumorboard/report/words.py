@@ -43,6 +43,17 @@ def number(value: float | None, metric: str, sign: str = "") -> str:
     return f"{value * 100:{sign}z.1f}" if scale(metric) == 100 else f"{value:{sign}z.3f}"
 
 
+def plain(value: float, decimals: int) -> str:
+    """Any other number for a table's cell."""
+    return "undefined" if isnan(value) else f"{value:z.{decimals}f}"
+
+
+def bracketed(row: Any, metric: str) -> str:
+    """A metric's value with its interval."""
+    mean, lower, upper = (number(row[metric + end], metric) for end in ("", "_lower", "_upper"))
+    return mean if isnan(row[metric]) else f"{mean} ({lower} to {upper})"
+
+
 def amount(value: float, metric: str) -> str:
     """A metric's value in a sentence."""
     return number(value, metric) + ("%" if scale(metric) == 100 and not isnan(value) else "")

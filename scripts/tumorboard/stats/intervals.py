@@ -1,0 +1,34 @@
+"""Confidence intervals for scores of patients who may each have many samples."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betaincinv, ndtri, stdtrit
+
+
+def bootstrap_counts(units: int, resamples: int, rng: np.random.Generator) -> np.ndarray:
+    """How often each resample draws each unit: resamples x units."""
+    drawn = rng.integers(units, size=(resamples, units)) + units * np.arange(resamples)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float32)
+
+
+def bounded_interval(
+    estimate: ArrayLike, standard_error: ArrayLike, patients: ArrayLike, level: float = 0.95
+) -> tuple[np.ndarray, np.ndarray]:
+    """The interval of a score between 0 and 1, after Korn and Graubard (1998).
+
+    It is Clopper and Pearson's for the number of independent trials that would have this standard
+    error, so it stays within bounds and does not shrink to a point at a perfect score.
+
+    >>> np.round(bounded_interval(0.9, 0.03, patients=100), 2).tolist()
+    [0.82, 0.95]
+    """
+    estimate, error = np.clip(estimate, 0, 1), np.asarray(standard_error, dtype=float)
+    patients, tail = np.asarray(patients, dtype=float), (1 - level) / 2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        trials = estimate * (1 - estimate) / np.square(error)
+    trials = np.where((error > 1e-9) & (trials > 0), trials, patients)
+    trials *= np.square(ndtri(tail) / stdtrit(np.maximum(patients - 1, 1), tail))
+    hits = estimate * trials
+    lower = np.where(estimate == 0, 0, betaincinv(hits, trials - hits + 1, tail))
+    upper = np.where(estimate == 1, 1, betaincinv(hits + 1, trials - hits, 1 - tail))
+    return lower, upper
