@@ -7,6 +7,7 @@ include: "rules/common.smk"
 include: "rules/download.smk"
 include: "rules/samples.smk"
 include: "rules/features.smk"
+include: "rules/morphometry.smk"
 include: "rules/evaluate.smk"
 include: "rules/report.smk"
 

@@ -25,10 +25,13 @@ def main() -> None:
     predictions["right"] = 100.0 * (predictions["label"] == predictions["predicted"])
     repeats = predictions.groupby(["dataset", "evaluation", "model", "repeat"])["right"].mean()
     ours = repeats.groupby(level=[0, 1, 2]).agg(ours="mean", our_error="sem").reset_index()
-    weka = pd.read_csv(shared() / "reference/weka/cv_summary.csv").query("prep == 'paper'")
+    weka = pd.read_csv(shared() / "reference/weka/cv_summary.csv")
+    # The paper's protocol imputes first and keeps WPBC's time. The leak-free one does neither.
+    is_paper = weka["prep"] == "paper"
+    weka = weka[weka["dataset"] != np.where(is_paper, "wpbc_notime", "wpbc")]
     weka = weka.assign(
         model=weka["learner"].map(LEARNERS),
-        evaluation=np.where(weka["dataset"] == "wpbc_notime", "leak-free", "as-published"),
+        evaluation=np.where(weka["prep"] == "paper", "as-published", "leak-free"),
         dataset=weka["dataset"].str.removesuffix("_notime"),
     )
     both = weka.merge(ours).set_index(["dataset", "evaluation", "model"])

@@ -29,7 +29,7 @@ studies:
     datasets: [wdbc]
     models:
       [logistic, svm, knn, mlp, tree, gbm, drf, glm, dnn, bagged-svm, bagged-tree, fusion, stack,
-       rfe-network]
+       rfe-network, eusboost]
     evaluation: {scheme: kfold, folds: 5, repeats: 2}
 
   synthetic:

@@ -11,6 +11,7 @@ dependencies:
   - pyarrow >=19
   - pytorch-cpu >=2.8,<2.15
   - pytorch-lightning >=2.5,<3
+  - scikit-image >=0.25,<1
   - timm >=1.0.20,<2
   - torchvision >=0.23,<0.30
   - tqdm >=4.66,<5

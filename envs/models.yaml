@@ -2,6 +2,7 @@ channels:
   - conda-forge
 dependencies:
   - python =3.11
+  - deap >=1.4,<2
   - numba >=0.61,<1
   - numpy >=2.2,<3
   - pandas >=3.0,<4

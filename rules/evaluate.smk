@@ -52,8 +52,8 @@ rule score:
         settings=wiring.settings("score"),
     shell:
         "python -s {input.script:q} --samples {input.samples:q} --splits {input.splits:q}"
-        " --fits {input.fits:q} --predictions {output.predictions:q} --scores {output.scores:q}"
-        " --folds {output.folds:q} --log {log:q} <<< {params.settings:q}"
+        " --features {input.features:q} --fits {input.fits:q} --predictions {output.predictions:q}"
+        " --scores {output.scores:q} --folds {output.folds:q} --log {log:q} <<< {params.settings:q}"
 
 
 rule rank:

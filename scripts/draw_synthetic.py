@@ -4,7 +4,7 @@ from tumorboard.job import Output, Settings, run
 
 def main(folder: Output, settings: Settings) -> None:
     """Draw a small set of H&E-like images."""
-    draw_cohort(folder, settings["patients"], settings["images_per_patient"])
+    draw_cohort(folder, settings)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from tumorboard.storage import write_csv, write_frame
 def main(
     samples: list[Path],
     splits: list[Path],
+    features: list[Path],
     fits: list[Path],
     predictions: Output,
     scores: Output,
@@ -15,7 +16,7 @@ def main(
     settings: Settings,
 ) -> None:
     """Gather a study's predictions and score each fold."""
-    predicted, scored, panels = gather(settings["panels"], samples, splits, fits)
+    predicted, scored, panels = gather(settings["panels"], samples, splits, features, fits)
     write_frame(predicted, predictions)
     write_csv(scored[scored["member"] == 0].drop(columns="member"), scores)
     write_frame(scored, folds, {"panels": panels})

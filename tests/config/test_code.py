@@ -30,6 +30,7 @@ LOADED_BY_NAME = {
 DISTRIBUTIONS = {
     "PIL": "pillow",
     "sklearn": "scikit-learn",
+    "skimage": "scikit-image",
     "cv2": "opencv-python-headless",
     "py-opencv": "opencv-python-headless",
     "pytorch-cpu": "torch",

@@ -143,3 +143,47 @@ def test_scikit_learns_wdbc_is_the_uci_file(shared):
     np.testing.assert_allclose(cohort.features, uci.iloc[:, 2:])
     assert cohort.samples["label"].tolist() == (uci[1] == "M").tolist()
     assert uci[0].is_unique
+
+
+DECLARED = """% A comment
+@RELATION r
+@attribute 'tumour size' real [0.0, 9.0]
+@attribute grade{1, 2, 3}
+@attribute Class {positive, negative}
+@attribute side {'upper, left', right}
+@outputs Class
+@data
+1.5, 3, positive, 'upper, left'
+<null>, ?, negative, right
+"""
+
+
+def test_a_declared_table_brings_its_label_and_its_categories(tmp_path):
+    (tmp_path / "t.dat").write_text(DECLARED)
+    cohort = read_table({"table": tmp_path / "t.dat"})
+    assert cohort.samples["label"].tolist() == [1, 0]
+    assert cohort.features.iloc[0].to_dict() == {
+        "tumour size": 1.5,
+        "grade": "3",
+        "side": "upper, left",
+    }
+    assert cohort.features.iloc[1].isna().tolist() == [True, True, False]
+
+
+def test_the_positive_class_is_never_guessed_from_codes(tmp_path):
+    with pytest.raises(InputError, match="say in 'positive:' which of 2, 4"):
+        read(tmp_path / "t.csv", "x,diagnosis\n1,2\n2,4\n", positive=[])
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "positives"),
+    [
+        ("uci/breast-cancer.arff", (286, 9), 85),
+        ("uci/breast-w.arff", (699, 9), 241),
+        ("keel/abalone9-18.dat", (731, 8), 42),
+        ("keel/yeast5.dat", (1484, 8), 44),
+    ],
+)
+def test_real_declared_tables(shared, name, shape, positives):
+    cohort = read_table({"table": shared / "data" / name})
+    assert (cohort.features.shape, cohort.samples["label"].sum()) == (shape, positives)

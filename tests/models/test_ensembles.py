@@ -92,7 +92,11 @@ def test_selection_ranks_as_scikit_learn_does(seed):
 
 def test_selection_finds_a_category_among_many_columns():
     X, y = two_classes(200, 300, shift=0)
-    table = pd.DataFrame(X).add_prefix("f").assign(grade=np.where(y, "high", np.resize(["a", "b"], 200)))
+    table = (
+        pd.DataFrame(X)
+        .add_prefix("f")
+        .assign(grade=np.where(y, "high", np.resize(["a", "b"], 200)))
+    )
     assert models.Selector(features=1).fit_transform(table, y).columns.tolist() == ["grade"]
 
 
@@ -111,7 +115,9 @@ def test_the_perceptron_refuses_wide_input_but_takes_a_selection():
     X, y = two_classes(400, 1280)
     with pytest.raises(InputError, match="select:"):
         models.PerceptronClassifier().fit(X, y)
-    selected = Models({"p": {"method": "perceptron", "select": {"method": "anova", "features": 20}}})
+    selected = Models(
+        {"p": {"method": "perceptron", "select": {"method": "anova", "features": 20}}}
+    )
     assert build(selected.named("p", "").recipe).fit(X, y).score(X, y) > 0.9
 
 
@@ -121,5 +127,8 @@ def test_c45_takes_a_weight_for_that_many_rows(seed):
     X = np.where(np.random.default_rng(seed).random(X.shape) < 0.1, np.nan, X.round(1))
     counts = np.r_[1, 1, np.random.default_rng(seed).integers(0, 4, 78)]
     rows = np.repeat(np.arange(80), counts)
-    weighted, copied = models.C45Classifier().fit(X, y, counts), models.C45Classifier().fit(X[rows], y[rows])
+    weighted, copied = (
+        models.C45Classifier().fit(X, y, counts),
+        models.C45Classifier().fit(X[rows], y[rows]),
+    )
     np.testing.assert_allclose(weighted.predict_proba(X), copied.predict_proba(X), atol=1e-9)

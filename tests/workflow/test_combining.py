@@ -34,7 +34,9 @@ def run(tmp_path_factory):
     """WDBC and 200 columns of noise, each patient three times, under shuffled labels."""
     folder, rng = tmp_path_factory.mktemp("combining"), np.random.default_rng(0)
     X = np.c_[load_breast_cancer().data[:200], rng.normal(size=(200, 200))]
-    table = pd.DataFrame(X).add_prefix("f").assign(label=rng.permutation(200) % 2, patient=range(200))
+    table = (
+        pd.DataFrame(X).add_prefix("f").assign(label=rng.permutation(200) % 2, patient=range(200))
+    )
     pd.concat([table] * 3).to_parquet(folder / "shuffled.parquet", index=False)
     return folder, jobs_in(snakemake(folder, CONFIG))
 
@@ -87,11 +89,16 @@ def test_the_uci_tables_come_from_a_mirror_as_zip_or_member(shared, tmp_path):
     datasets: {complete: {source: wbc, missing: drop}}
     studies:
       s: {datasets: [wbc, complete, ljubljana], models: [zero_r]}
-      time: {datasets: [wpbc], models: [logistic], evaluations: {without: {}, with: {leaks: outcome_columns}}}
+      time:
+        datasets: [wpbc]
+        models: [logistic]
+        evaluations: {without: {}, with: {leaks: outcome_columns}}
     """)
     snakemake(tmp_path, config | {"mirror": str(shared / "data/uci")}, "rankings")
     predictions = pd.read_parquet(tmp_path / "results/s/predictions.parquet")
-    counts = predictions.groupby("dataset").agg({"sample": "size", "patient": "nunique", "label": "sum"})
+    counts = predictions.groupby("dataset").agg(
+        {"sample": "size", "patient": "nunique", "label": "sum"}
+    )
     assert counts.to_numpy().tolist() == [[683, 630, 239], [286, 286, 85], [699, 645, 241]]
     assert (predictions.groupby(["dataset", "patient"])["fold"].nunique() == 1).all()
     auc = pd.read_csv(tmp_path / "results/time/ranking.csv").set_index("evaluation")["auc"]

@@ -23,6 +23,15 @@ class Dataset:
     samples: Path
     # The feature table of a tabular data set. Images have none until a backbone makes one.
     columns: Path | None
+    # Where the samples are cases, the sample table of their images.
+    images: Path | None = None
+
+    @property
+    def is_sheet(self) -> bool:
+        """Whether a sheet lists the images, and so may give their magnifications."""
+        if "images" in self.entry:
+            return not Path(self.entry["images"]).expanduser().is_dir()
+        return self.entry.get("source") == "synthetic_slides"
 
     @property
     def outcome_columns(self) -> list[str]:
@@ -82,9 +91,9 @@ def plan_dataset(name: str, entry: Entry, jobs: Jobs, downloads: Downloads) -> l
 
     source = REGISTRY["sources"][entry["source"]]
     reader = {"reader": source["reader"]}
-    if entry["source"] == "synthetic":
-        drawn = jobs.work / "drawn" / jobs.add("draw_synthetic", "synthetic", {}, entry)
-        return [add(name, "synthetic", "images", reader, drawn)]
+    if entry["source"].startswith("synthetic"):
+        drawn = jobs.work / "drawn" / jobs.add("draw_synthetic", entry["source"], {}, entry)
+        return [add(name, entry["source"], "images", reader, drawn)]
     if entry["source"] != "breakhis":
         settings = entry | reader | source.get("layout", {})
         fetched = downloads.registered(source["file"]) if "file" in source else None

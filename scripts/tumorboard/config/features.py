@@ -10,14 +10,19 @@ from tumorboard.config.datasets import Dataset
 from tumorboard.config.digests import digest, existing
 from tumorboard.config.downloads import Downloads
 from tumorboard.config.jobs import Jobs
+from tumorboard.config.morphometry import plan_morphometry
 from tumorboard.config.validate import REGISTRY, SCHEMA, conform, refuse, unknown
 from tumorboard.data.listing import files_under
 
 Entry = dict[str, Any]
 
+SEGMENTATIONS = SCHEMA["morphometry"]["properties"]["segmentation"]["enum"]
+
 
 def conform_features(name: str, entry: Entry) -> Entry:
-    """Check an entry. One that is named after a predefined backbone needs no `backbone:`."""
+    """Check an entry. One named after a predefined backbone or a segmentation implies it."""
+    if "segmentation" in entry or name in SEGMENTATIONS:
+        return conform({"segmentation": name} | entry, SCHEMA["morphometry"], f"features.{name}")
     implied = {"backbone": name} if name in REGISTRY["backbones"] else {}
     entry = conform(implied | entry, SCHEMA["features"], f"features.{name}")
     backbone = re.sub(r"^hf[-_]hub:", "", entry["backbone"])
@@ -52,6 +57,8 @@ def plan_features(
     name: str, entry: Entry, dataset: Dataset, seed: int, jobs: Jobs, downloads: Downloads
 ) -> Path:
     """Add the jobs that make one feature table, and return its place."""
+    if "segmentation" in entry:
+        return plan_morphometry(entry, dataset, jobs)
     backbone = entry["backbone"]
     known = timm_models().get(backbone)
     weights, files_digest = _weights(entry, f"features.{name}", downloads)

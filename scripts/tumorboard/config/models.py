@@ -60,8 +60,9 @@ class Models:
         if name in within:
             raise refuse(f"models.{name}", f"it contains itself: {' > '.join((*within, name))}.")
         entry = ({"select": select} if select else {}) | self.entries[name]
-        resolve = {"bagging": self._bag, "fusion": self._combined, "stacking": self._combined}
-        return resolve.get(entry["method"], self._plain)(name, entry, (*within, name))
+        resolve = {"bag": self._bag, "boost": self._boost, "combined": self._combined}
+        kind = METHODS[entry["method"]].get("ensemble")
+        return resolve.get(kind, self._plain)(name, entry, (*within, name))
 
     def _single(
         self, name: str, key: str, within: tuple[str, ...], select: Entry | None = None
@@ -90,15 +91,27 @@ class Models:
         learner = self._single(entry["learner"], "learner", within, entry.get("select"))
         names = _variant_names(name, entry)
         sizes = sorted(names.values())
-        recipe = single_recipe(learner) | {
-            "estimator": METHODS["bagging"]["estimator"],
-            "parameters": {"n_members": sizes[-1], "voting": entry["voting"]},
-            "learner": single_recipe(learner),
-            "sizes": sizes,
+        parameters = {"n_members": sizes[-1], "voting": entry["voting"]}
+        recipe = _around(learner, entry["method"], parameters) | {"sizes": sizes}
+        facts = learner.facts | {
+            "method": entry["method"],
+            "family": name,
+            "learner": entry["learner"],
         }
-        facts = learner.facts | {"method": "bagging", "family": name, "learner": entry["learner"]}
         variants = {n: facts | {"variant": str(size), "members": size} for n, size in names.items()}
-        return Model(f"bagged-{learner.stem}", recipe, learner.cost * sizes[-1], variants)
+        stem = f"{entry['method'].replace('bagging', 'bagged')}-{learner.stem}"
+        return Model(stem, recipe, learner.cost * sizes[-1], variants)
+
+    def _boost(self, name: str, entry: Entry, within: tuple[str, ...]) -> Model:
+        method, known = entry["method"], METHODS[entry["method"]]
+        learner = self._single(entry["learner"], "learner", within, entry.get("select"))
+        parameters = {key: entry[key] for key in known["settings"] if key != "learner"}
+        facts = {"variant": "", "method": method, "uncalibrated": True}
+        facts |= {key: value for key, value in learner.facts.items() if key == "select"}
+        cost = learner.cost * entry["rounds"] + known.get("cost", 0)
+        return Model(
+            f"{method}-{learner.stem}", _around(learner, method, parameters), cost, {name: facts}
+        )
 
     def _combined(self, name: str, entry: Entry, within: tuple[str, ...]) -> Model:
         method, names = entry["method"], _variant_names(name, entry)
@@ -129,6 +142,15 @@ class Models:
             for n, (variant, meta) in enumerate(names.items())
         }
         return Model(method, recipe, sum(meta.cost for meta in metas), variants, members)
+
+
+def _around(learner: Model, method: str, parameters: Entry) -> Recipe:
+    """An ensemble of one learner, which takes over that learner's selection and preparation."""
+    return single_recipe(learner) | {
+        "estimator": METHODS[method]["estimator"],
+        "parameters": parameters | METHODS[method].get("fixed", {}),
+        "learner": single_recipe(learner),
+    }
 
 
 def single_recipe(model: Model) -> Recipe:

@@ -11,10 +11,11 @@ from tumorboard.config.evaluations import (
     conform_evaluations,
     split_settings,
 )
-from tumorboard.config.features import conform_features, plan_features
+from tumorboard.config.features import SEGMENTATIONS, conform_features, plan_features
 from tumorboard.config.fits import Fits
 from tumorboard.config.jobs import Job, Jobs
 from tumorboard.config.models import Models
+from tumorboard.config.morphometry import as_cases
 from tumorboard.config.published import conform_published
 from tumorboard.config.validate import REGISTRY, SCHEMA, conform, refuse, unknown
 
@@ -38,7 +39,7 @@ class Plan:
         }
         self._feature_entries = {
             name: conform_features(name, config["features"].get(name, {}))
-            for name in [*REGISTRY["backbones"], *config["features"]]
+            for name in [*REGISTRY["backbones"], *SEGMENTATIONS, *config["features"]]
         }
         self._datasets: dict[str, list[Dataset]] = {}
         for name, study in config["studies"].items():
@@ -55,10 +56,20 @@ class Plan:
             if features not in self._feature_entries:
                 raise unknown(f"{place}.features", "features", features, self._feature_entries)
 
-        panels, samples, splits, fits = [], [], [], []
+        if all("segmentation" in self._feature_entries[name] for name in study["features"]):
+            datasets = [as_cases(dataset, self.jobs) for dataset in datasets]
+        reference, names = (
+            study["ranking"].get("reference"),
+            [n for m in models for n in m.variants],
+        )
+        if reference not in (None, *names):
+            raise unknown(f"{place}.ranking.reference", "model", reference, names)
+
+        panels, samples, splits, feature_tables, fits = [], [], [], [], []
         for dataset, (evaluation_name, evaluation) in product(datasets, evaluations.items()):
             tables = self._feature_tables(dataset, study["features"], evaluation, place)
             samples.append(dataset.samples)
+            feature_tables += tables.values()
             splits.append(self._plan_split(dataset, evaluation, place))
             entries = []
             for (features, table), model in product(tables.items(), models):
@@ -77,7 +88,7 @@ class Plan:
                 }
             )
 
-        inputs = {"samples": samples, "splits": splits, "fits": fits}
+        inputs = {"samples": samples, "splits": splits, "features": feature_tables, "fits": fits}
         self.jobs.put("score", Job(name, inputs, {"panels": panels}))
         published = conform_published(study.get("published"), f"{place}.published")
         self.jobs.put("rank", Job(name, {}, study["ranking"] | {"published": published}))
@@ -100,7 +111,8 @@ class Plan:
         self, dataset: Dataset, names: list[str], evaluation: Evaluation, place: str
     ) -> dict[str, Path]:
         if "augment_before_split" in evaluation["leaks"] and (
-            dataset.columns or any(self._feature_entries[n]["augment"] == "none" for n in names)
+            dataset.columns
+            or any(self._feature_entries[n].get("augment") != "balance" for n in names)
         ):
             raise refuse(
                 place,

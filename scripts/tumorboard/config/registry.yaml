@@ -3,6 +3,7 @@
 # estimator: the scikit-learn class.
 # scale:     how its input is prepared within the fold (imputed, indicator-coded, then scaled).
 #            Without it, the estimator takes missing values and categories itself.
+# ensemble:  how it uses other models. fixed: arguments that a configuration cannot change.
 # varies:    the setting for which a list gives one model per value.
 # cost:      the rough time of one fit against the others, for sharing out the cores.
 methods:
@@ -122,18 +123,46 @@ methods:
 
   # Ensembles
   bagging:
+    ensemble: bag
     varies: members
     estimator: tumorboard.models.bagging:BaggedClassifier
-    settings:
+    settings: &bag_settings
       learner: {type: string, default: tree}
-      members:
+      members: &members
         type: [integer, array]
         items: {type: integer, minimum: 1, maximum: 1000}
         minItems: 1
         uniqueItems: true
         default: 9
       voting: {type: string, enum: [soft, hard], default: soft}
+  underbagging: &balanced_bag
+    ensemble: bag
+    varies: members
+    estimator: tumorboard.models.bagging:BaggedClassifier
+    fixed: {sampler: under}
+    settings:
+      <<: *bag_settings
+      learner: &c45 {type: string, default: c45}
+      members: {<<: *members, default: 10}
+  overbagging: {<<: *balanced_bag, fixed: {sampler: over}}
+  roughly_balanced_bagging: {<<: *balanced_bag, fixed: {sampler: roughly_balanced}}
+  adaboost: &boost
+    ensemble: boost
+    estimator: tumorboard.models.boosting:BoostedClassifier
+    settings: &boost_settings
+      learner: *c45
+      rounds: {type: integer, minimum: 1, maximum: 1000, default: 10}
+  rusboost: {<<: *boost, fixed: {sampler: under}}
+  eusboost:
+    ensemble: boost
+    estimator: tumorboard.models.eusboost:EUSBoostClassifier
+    cost: 40
+    settings:
+      <<: *boost_settings
+      population: {type: integer, minimum: 2, maximum: 10000, default: 50}
+      evaluations: {type: integer, minimum: 1, maximum: 10000000, default: 10000}
   fusion:
+    ensemble: combined
     varies: rule
     estimator: tumorboard.models.combined:FusionClassifier
     settings:
@@ -152,6 +181,7 @@ methods:
       search: {type: string, enum: [fixed, greedy, all], default: fixed}
       inner_folds: &inner_folds {type: integer, minimum: 2, maximum: 100, default: 5}
   stacking:
+    ensemble: combined
     varies: meta
     estimator: tumorboard.models.combined:StackedClassifier
     settings:
@@ -229,6 +259,11 @@ sources:
     settings:
       patients: {type: integer, minimum: 6, maximum: 1000, default: 30}
       images_per_patient: {type: integer, minimum: 1, maximum: 100, default: 6}
+  synthetic_slides:
+    kind: images
+    reader: tumorboard.data.synthetic:read_synthetic
+    settings:
+      patients: {type: integer, minimum: 10, maximum: 1000, default: 100}
   breakhis:
     kind: images
     reader: tumorboard.data.breakhis:read_breakhis

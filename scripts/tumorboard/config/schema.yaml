@@ -48,6 +48,7 @@ config:
                    auc, average_precision, brier, rmse]
               alpha: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, default: 0.05}
               design: {type: string, enum: [oneway, block, corrected], default: corrected}
+              reference: {type: string}
               resamples: {type: integer, minimum: 100, maximum: 20000, default: 2000}
               voters:
                 <<: *names
@@ -109,13 +110,17 @@ features:
     clahe: {type: boolean, default: true}
     augment: {type: string, enum: [none, balance], default: none}
 
+morphometry:
+  type: object
+  properties:
+    segmentation: {type: string, enum: [fuzzy_c_means, level_set, grey_level]}
+
 # A user's own data. The key that holds the path tells the two apart.
 table:
   type: object
-  required: [table, positive]
   properties:
     <<: &labelled
-      label: {type: string, default: label}
+      label: {type: string}
       positive: &values {type: array, items: {type: string}, minItems: 1}
       negative: *values
       patient: {type: string}
@@ -129,7 +134,6 @@ table:
 
 images:
   type: object
-  required: [images, positive]
   properties:
     <<: *labelled
     images: {type: string}

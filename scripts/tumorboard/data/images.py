@@ -22,7 +22,7 @@ def read_images(settings: dict[str, Any], fetched: Path | None = None) -> Cohort
         sheet, label = _folder_as_sheet(source, settings), "label"
     else:
         sheet = read_sheet(source, "path", settings.get("columns"), settings.get("sheet"))
-        label = sheet.find(settings["label"], "label")
+        label = sheet.find(settings.get("label", "label"), "label")
     path = sheet.find("path", "columns")
     names = sheet.filled(path, "Name each row's image, or delete the row.")
     names = names.str.replace("\\", "/", regex=False)

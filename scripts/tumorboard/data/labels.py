@@ -10,6 +10,14 @@ from tumorboard.errors import InputError, listed, suggestion
 
 # YAML reads `positive: yes` as true.
 _SYNONYMS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+_KNOWN_PAIRS = [
+    ("negative", "positive"),
+    ("benign", "malignant"),
+    ("b", "m"),
+    ("no", "yes"),
+    ("0", "1"),
+    ("no-recurrence-events", "recurrence-events"),
+]
 
 
 def binary_labels(
@@ -19,6 +27,8 @@ def binary_labels(
     keys = values.map({value: _key(value) for value in values.unique()})
     spelling = dict(zip(keys[::-1], values[::-1], strict=True))
     sides = {side: settings.get(side, []) for side in ("positive", "negative")}
+    if not sides["positive"]:
+        sides["positive"] = [_evident_positive(spelling, sides["negative"], place)]
     positive, negative = ({_key(name) for name in names} for names in sides.values())
     for side, names in sides.items():
         if names and not any(_key(name) in spelling for name in names):
@@ -40,6 +50,19 @@ def binary_labels(
         for side in (negative | set(others), positive)
     ]
     return keys.isin(positive).astype("int8"), classes
+
+
+def _evident_positive(spelling: dict[str, str], negative: list[str], place: str) -> str:
+    """The positive label where it is not given: the only other one, or the one of a known pair."""
+    others = spelling.keys() - set(map(_key, negative))
+    if negative and len(others) == 1:
+        return spelling[others.pop()]
+    for pair in _KNOWN_PAIRS:
+        if others == set(map(_key, pair)):
+            return pair[1]
+    raise InputError(
+        f"{place}: say in 'positive:' which of {listed(sorted(spelling.values()))} it is."
+    )
 
 
 def _key(label: str) -> str:

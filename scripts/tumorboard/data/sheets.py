@@ -7,10 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
+from tumorboard.data.declared import read_declared
 from tumorboard.data.listing import WORKBOOK_SUFFIXES
 from tumorboard.data.text import DELIMITERS, Row, delimited_rows, folded, read_text
 from tumorboard.errors import InputError, listed, suggestion
@@ -29,6 +31,9 @@ class Sheet:
 
     path: Path
     cells: pd.DataFrame
+    # What an ARFF or KEEL file declares.
+    label: str = "label"
+    categorical: frozenset[str] = frozenset()
 
     def find(self, name: str, setting: str) -> str:
         """The column that a setting names."""
@@ -50,7 +55,7 @@ class Sheet:
 def read_sheet(
     path: Path, known_column: str, names: list[str] | None = None, worksheet: str | None = None
 ) -> Sheet:
-    """Read CSV, TSV, xlsx or Parquet. The header is the first row that has the known column."""
+    """Read CSV, TSV, xlsx, Parquet, ARFF or KEEL. The header is the row with the known column."""
     if not path.is_file():
         raise InputError(f"{path} is not a file.")
     if path.stat().st_size > MOST_BYTES:
@@ -58,8 +63,13 @@ def read_sheet(
     suffix = path.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers", ".sav", ".dta", ".gz", ".zip"):
         raise InputError(f"{path}: {suffix} files cannot be read. Save it as xlsx or CSV.")
+    declared: dict[str, Any] = {}
     try:
-        if suffix in (".parquet", ".pq"):
+        if suffix in (".arff", ".dat"):
+            header = read_declared(path)
+            declared = {"label": header.label, "categorical": frozenset(header.categorical)}
+            cells = _under_header(path, header.rows, header.label, header.names)
+        elif suffix in (".parquet", ".pq"):
             cells = _parquet_cells(path)
         elif suffix in WORKBOOK_SUFFIXES:
             cells = _under_header(
@@ -73,7 +83,7 @@ def read_sheet(
         raise InputError(f"{path} has no rows of data.")
     if len(cells) > MOST_ROWS or cells.shape[1] > MOST_COLUMNS:
         raise InputError(f"{path} exceeds {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns.")
-    return Sheet(path, cells)
+    return Sheet(path, cells, **declared)
 
 
 def _parquet_cells(path: Path) -> pd.DataFrame:

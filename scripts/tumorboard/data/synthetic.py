@@ -1,59 +1,67 @@
-"""Draws H&E-like images, so that the image stages can run without a download."""
+"""Drawn cohorts, so that the image stages can run without a download. Each has a `sheet.csv`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter
+import pandas as pd
+from PIL import Image
 
 from tumorboard.data.cohort import Cohort
+from tumorboard.data.drawing import paint, patient_stains, scattered
 from tumorboard.data.images import read_images
 
-WIDTH, HEIGHT = 350, 230
-EOSIN = np.array([232.0, 176.0, 204.0])
-HAEMATOXYLIN = np.array([92.0, 58.0, 142.0])
+Drawn = tuple[dict[str, Any], Image.Image, Image.Image]
 
 
-def draw_cohort(folder: Path, patients: int, images_per_patient: int) -> None:
-    """Draw each patient's images into a folder per class. Three patients in five are malignant.
-
-    Malignant nuclei tend to be larger, more varied and more crowded. Each patient also has a stain
-    of their own, which says nothing of the label but lets a model recognise them.
-    """
-    for patient in range(patients):
-        rng = np.random.default_rng(patient)
-        is_malignant = patient % 5 % 2 == 0
-        atypia = np.clip(rng.normal(0.7 if is_malignant else 0.3, 0.15), 0, 1)
-        stains = np.array([EOSIN, HAEMATOXYLIN]) + rng.normal(0, 10, (2, 3))
-        class_folder = folder / ("malignant" if is_malignant else "benign")
-        class_folder.mkdir(parents=True, exist_ok=True)
-        for number in range(1, images_per_patient + 1):
-            image = _draw_field(rng, atypia, stains)
-            image.save(class_folder / f"P{patient + 1:03}-{number}.png", compress_level=1)
+def draw_cohort(folder: Path, settings: dict[str, Any]) -> None:
+    """Draw each patient's images, the masks of their nuclei, and the sheet."""
+    (folder / "masks").mkdir(parents=True)
+    draw = _graded_slides if settings["source"] == "synthetic_slides" else _sections
+    rows = []
+    for patient in range(settings["patients"]):
+        drawn = draw(patient, np.random.default_rng(patient), settings)
+        for number, (row, image, mask) in enumerate(drawn, start=1):
+            name = f"P{patient + 1:03}"
+            rows.append({"path": f"{name}-{number}.png", "patient": name} | row)
+            image.save(folder / rows[-1]["path"], compress_level=1)
+            mask.save(folder / "masks" / rows[-1]["path"])
+    pd.DataFrame(rows).to_csv(folder / "sheet.csv", index=False)
 
 
-def _draw_field(rng: np.random.Generator, atypia: float, stains: np.ndarray) -> Image.Image:
-    fibres = Image.fromarray(rng.random((12, 30), dtype=np.float32))
-    density = np.asarray(fibres.resize((WIDTH, HEIGHT), Image.Resampling.BICUBIC))
-    stroma = 250 - (250 - stains[0]) * (0.4 + 0.9 * density[..., None])
-    image = Image.fromarray(stroma.clip(0, 255).astype(np.uint8))
-    canvas = ImageDraw.Draw(image)
-    turn = np.linspace(0, 2 * np.pi, 14, endpoint=False)
-    for _ in range(rng.poisson(45 + 45 * atypia)):
-        radius = (4 + 3.5 * atypia) * rng.lognormal(0, 0.08 + 0.22 * atypia)
-        ellipse = np.cos(turn) * rng.uniform(1, 1.5) + 1j * np.sin(turn)
-        outline = ellipse * radius * rng.normal(1, 0.02 + 0.1 * atypia, len(turn))
-        outline = outline * np.exp(1j * rng.uniform(0, np.pi))
-        outline += complex(rng.uniform(0, WIDTH), rng.uniform(0, HEIGHT))
-        colour = (stains[1] * rng.uniform(0.8, 1.2)).clip(0, 255).astype(int)
-        canvas.polygon([(point.real, point.imag) for point in outline], fill=tuple(colour))
-    blurred = np.asarray(image.filter(ImageFilter.GaussianBlur(0.8)))
-    grain = rng.normal(0, 4, (HEIGHT, WIDTH, 1))
-    return Image.fromarray((blurred + grain).clip(0, 255).astype(np.uint8))
+def _sections(patient: int, rng: np.random.Generator, settings: dict[str, Any]) -> Iterator[Drawn]:
+    """Three patients in five are malignant, and tend to larger, more varied and crowded nuclei."""
+    is_malignant = patient % 5 % 2 == 0
+    atypia, stains = (
+        np.clip(rng.normal(0.7 if is_malignant else 0.3, 0.15), 0, 1),
+        patient_stains(rng),
+    )
+    for _ in range(settings["images_per_patient"]):
+        centres = scattered(rng, rng.poisson(45 + 45 * atypia))
+        row = {"label": "malignant" if is_malignant else "benign"}
+        yield row, *paint(rng, centres, 4 + 3.5 * atypia, atypia, stains)
 
 
-def read_synthetic(settings: dict[str, Any], fetched: Path | None = None) -> Cohort:
+def _graded_slides(
+    patient: int, rng: np.random.Generator, settings: dict[str, Any]
+) -> Iterator[Drawn]:
+    """One case in five is high grade, and tends to loose cells and atypical nuclei."""
+    is_high = patient % 5 == 0
+    looseness, atypia = np.clip(rng.normal(0.7 if is_high else 0.4, 0.15, 2), 0, 1)
+    row, stains = {"label": "G3" if is_high else "G2"}, patient_stains(rng)
+    cells = rng.choice(scattered(rng, 6), 300) + rng.normal(0, 9, (300, 2)) @ [1, 1j]
+    cells = np.where(rng.random(300) < 0.5 * looseness, scattered(rng, 300), cells)
+    yield row | {"magnification": 100}, *paint(rng, cells, 2.6, 0.3, stains)
+    yield (
+        row | {"magnification": 400},
+        *paint(rng, scattered(rng, 28), 7 + 4 * atypia, atypia, stains),
+    )
+
+
+def read_synthetic(settings: dict[str, Any], fetched: Path) -> Cohort:
     """The drawn images, marked as such."""
-    cohort = read_images({"images": fetched, "positive": ["malignant"], "patient_pattern": r"P\d+"})
+    sheet = {"images": fetched / "sheet.csv", "positive": ["malignant", "G3"]}
+    cohort = read_images(sheet)
     cohort.facts["synthetic"] = True
     return cohort

@@ -14,13 +14,16 @@ from tumorboard.errors import InputError
 def read_table(settings: dict[str, Any], fetched: Path | None = None) -> Cohort:
     """Every column is a feature, but for the label, identifiers and those to ignore."""
     path = fetched or Path(settings["table"])
-    sheet = read_sheet(path, settings["label"], settings.get("columns"), settings.get("sheet"))
-    label = sheet.find(settings["label"], "label")
+    sheet = read_sheet(
+        path, settings.get("label", "label"), settings.get("columns"), settings.get("sheet")
+    )
+    label = sheet.find(settings.get("label", sheet.label), "label")
     labels, classes = binary_labels(
         sheet.filled(label, "Label each row, or delete it."), settings, f"{path}, column '{label}'"
     )
     ignored = {sheet.find(name, "ignore") for name in settings.get("ignore", [])}
     categorical = {sheet.find(name, "categorical") for name in settings.get("categorical", [])}
+    categorical |= sheet.categorical
     identifiers = [name for name in identifier_columns(sheet) if name != label]
     patient = patient_column(sheet, settings.get("patient"), ignored)
     set_aside = {*ignored, *identifiers, *FEATURE_KEYS, label, patient}

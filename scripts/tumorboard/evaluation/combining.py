@@ -58,7 +58,7 @@ class Combiner:
 
     def _fuse(self, fold: FoldKey) -> Outcome:
         start, test = time.perf_counter(), self.outer.rows_of[fold]
-        # With no inner predictions, a search is the leak `select_on_test`: it sees the whole repeat.
+        # Without inner predictions, a search is the leak `select_on_test`, over a whole repeat.
         is_nested = self.inner is not self.outer
         seen = self.inner.rows_of[fold] if is_nested else self.outer.repeats == fold[0]
         evidence = self.inner.probabilities[:, seen], self.inner.labels[seen]

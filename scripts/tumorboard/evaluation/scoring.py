@@ -4,6 +4,7 @@ A panel is one data set under one evaluation: the models within it share their f
 """
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,17 +34,23 @@ def describe_panel(panel: Panel, samples: pd.DataFrame, facts: dict[str, Any]) -
 
 
 def gather(
-    panels: list[Panel], samples: list[Path], splits: list[Path], fits: list[Path]
+    panels: list[Panel],
+    samples: list[Path],
+    splits: list[Path],
+    features: list[Path],
+    fits: list[Path],
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[Panel]]:
     """The models' predictions; the folds' scores, with bags' members; and the panels described.
 
     A member's scores have its bag's family as their model, and its number under `member`.
     """
-    fit_files = iter(fits)
+    fit_files, feature_files, facts_of = iter(fits), iter(features), cache(read_facts)
     predictions, scores, described = [], [], []
     for panel, sample_file, split_file in zip(panels, samples, splits, strict=True):
         cohort = read_frame(sample_file)
         panel = describe_panel(panel, cohort, read_facts(sample_file) | read_facts(split_file))
+        names = dict.fromkeys(fit["features"] for fit in panel["fits"])
+        panel["features"] = {name: facts_of(next(feature_files)) for name in names}
         if "augment_before_split" in panel["protocol"]["leaks"]:
             cohort = with_views(cohort)
         truth = cohort.set_index("sample")[["patient", "label"]]

@@ -17,7 +17,7 @@ def bagging_findings(
     families: dict[tuple[str, str], list[dict[str, Any]]] = {}
     for fit in panel["fits"]:
         for model in fit["models"]:
-            if "members" in model:
+            if model["method"] == "bagging":
                 families.setdefault((fit["features"], model["family"]), []).append(model)
     best_bags = []
     for (features, family), bags in families.items():

@@ -1,9 +1,10 @@
-"""What was chosen within the folds: a fusion's members, and a selection's columns."""
+"""What was chosen within the folds: a fusion's members, a selection's columns, a search's rows."""
 
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from tumorboard.stats.stability import selection_stability
@@ -20,7 +21,12 @@ def choice_findings(panel: dict[str, Any]) -> Iterator[tuple[str, pd.DataFrame]]
                 rows = [
                     {"members": list(s), "share": n / len(chosen)} for s, n in subsets.most_common()
                 ]
-                yield "fusion_choices", pd.DataFrame(rows).assign(**keys)
+                learners = [model["learners"]] * len(rows)
+                yield "fusion_choices", pd.DataFrame(rows).assign(**keys, learners=learners)
+        if "convergence" in fit["details"]:
+            medians = np.median(fit["details"]["convergence"], axis=0).T
+            table = pd.DataFrame(medians, columns=["evaluations", "first", "last"])
+            yield "convergence", table.assign(**keys)
         if "ranked_columns" in fit["details"]:
             model = fit["models"][0]
             keys = {"features": fit["features"], "model": model.get("family", model["model"])}

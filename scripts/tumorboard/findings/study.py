@@ -9,6 +9,7 @@ import pandas as pd
 
 from tumorboard.findings.bagging import bagging_findings
 from tumorboard.findings.choices import choice_findings
+from tumorboard.findings.comparisons import comparison_findings
 from tumorboard.findings.curves import curve_findings
 from tumorboard.findings.predictions import Predictions
 from tumorboard.findings.ranking import rank
@@ -45,6 +46,7 @@ def _of_panel(
     yield "folds", models
     yield from curve_findings(predictions, ranking)
     yield from bagging_findings(panel, folds, ranked, settings["metric"])
+    yield from comparison_findings(panel, models, ranking, settings)
     yield from choice_findings(panel)
     yield from _stacks(panel, ranking)
 

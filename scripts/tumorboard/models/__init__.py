@@ -7,9 +7,11 @@ from typing import Any
 _MODULES = {
     "BaggedClassifier": "bagging",
     "BayesNetClassifier": "bayes_net",
+    "BoostedClassifier": "boosting",
     "C45Classifier": "c45",
     "DNNClassifier": "dnn",
     "DRFClassifier": "presets",
+    "EUSBoostClassifier": "eusboost",
     "ForestClassifier": "presets",
     "FusionClassifier": "combined",
     "GBMClassifier": "presets",

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from tumorboard.models.base import SharingClassifier, fit_with_groups, seeded, take_rows
 from tumorboard.models.mixed import MixedClassifier
+from tumorboard.models.samplers import sampler_named
 
 
 class BaggedClassifier(MixedClassifier):
@@ -21,6 +22,8 @@ class BaggedClassifier(MixedClassifier):
     n_members : how many bootstraps.
     voting : "soft" averages the members' probabilities; "hard" gives their share of votes.
     random_state : seeds the bootstraps and the members.
+    sampler : in place of the bootstrap, "under" (UnderBagging), "over" (OverBagging) or
+        "roughly_balanced".
 
     Attributes
     ----------
@@ -33,11 +36,13 @@ class BaggedClassifier(MixedClassifier):
         n_members: int = 9,
         voting: str = "soft",
         random_state: Any = None,
+        sampler: str = "bootstrap",
     ) -> None:
         self.estimator = estimator
         self.n_members = n_members
         self.voting = voting
         self.random_state = random_state
+        self.sampler = sampler
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Fit the members. `groups` are the patients, for a learner that makes inner splits."""
@@ -46,7 +51,9 @@ class BaggedClassifier(MixedClassifier):
         X = self._as_table(X, reset=True)
         y = self._training_labels(X, y)
         seeds = check_random_state(self.random_state).randint(2**31, size=self.n_members).tolist()
-        self.counts_ = np.array([_bootstrap(y, np.random.default_rng(seed)) for seed in seeds])
+        self.counts_ = np.array(
+            [sampler_named(self.sampler)(y, np.random.default_rng(seed)) for seed in seeds]
+        )
         learner = self._learner()
         if isinstance(learner, SharingClassifier):
             self.estimators_ = [clone(learner).fit_members(X, y, self.counts_, seeds, groups)]
@@ -91,11 +98,3 @@ def fit_on_counts(learner: Any, X: Any, y: np.ndarray, counts: np.ndarray, group
         rows, extras = np.repeat(np.arange(len(y)), counts), {}
     patients = rows if groups is None else np.asarray(groups)[rows]
     return fit_with_groups(learner, take_rows(X, rows), y[rows], patients, **extras)
-
-
-def _bootstrap(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """How often each row is drawn, in a draw that has both classes."""
-    while True:
-        counts = np.bincount(rng.integers(len(y), size=len(y)), minlength=len(y))
-        if 0 < counts @ y < len(y):
-            return counts

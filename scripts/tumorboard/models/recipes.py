@@ -10,6 +10,7 @@ from tumorboard.models.pipeline import PreparedClassifier
 Recipe = dict[str, Any]
 
 _MOST_RANKED_COLUMNS = 40
+_CONVERGENCE_POINTS = 51
 
 
 def build(recipe: Recipe) -> PreparedClassifier:
@@ -48,4 +49,8 @@ def details(model: PreparedClassifier, columns: list[str]) -> dict[str, Any]:
     if model.selector:
         order = model.steps_[0].order_[: max(model.selector.features, _MOST_RANKED_COLUMNS)]
         found["ranked_columns"] = [columns[position] for position in order]
+    if history := getattr(model.estimator_, "history_", None):
+        marks = np.linspace(0, model.estimator_.evaluations, _CONVERGENCE_POINTS)
+        first, last = (np.interp(marks, *history[n].select("evaluations", "best")) for n in (0, -1))
+        found["convergence"] = np.round([marks, first, last], 4).tolist()
     return found

@@ -21,7 +21,7 @@ class Table:
     def is_numeric(self, column: str) -> bool:
         """Whether a column is set flush right."""
         cells = [row.get(column, "") for row in self.rows]
-        return all(cell.lstrip("+-")[:1].isdigit() or cell in ("", "undefined") for cell in cells)
+        return all(cell.lstrip("+-<")[:1].isdigit() or cell in ("", "undefined") for cell in cells)
 
 
 @dataclass
@@ -35,13 +35,21 @@ class Picture:
 
 
 @dataclass
+class Gallery:
+    """A row of photographs, each an address and a label."""
+
+    caption: str
+    images: list[tuple[str, str]]
+
+
+@dataclass
 class Caution:
     """A sentence that the reader must not miss."""
 
     text: str
 
 
-Block = str | Caution | Table | Picture
+Block = str | Caution | Table | Picture | Gallery
 
 
 @dataclass

@@ -24,19 +24,17 @@ def fusion_sections(findings: Findings) -> Iterator[Section]:
     """Which members each search chose, and how often."""
     if "fusion_choices" not in findings.tables:
         return
-    learners, subsets = [], []
+    usage, subsets = [], []
     for place, rows in _each_model(findings, "fusion_choices"):
-        shares: Any = Counter()
+        shares: Any = Counter(dict.fromkeys(rows["learners"].iloc[0], 0))
         for members, share in zip(rows["members"], rows["share"], strict=True):
             shares.update(dict.fromkeys(members, share))
-        learners.append((place, shares))
+        usage.append(place | {name: f"{100 * share:.0f}" for name, share in shares.items()})
         subsets += [
             place
             | {"Members": " + ".join(row["members"]), "Folds (%)": f"{100 * row['share']:.0f}"}
             for row in rows.head(_MOST_SUBSETS).to_dict("records")
         ]
-    names = sorted({name for _, shares in learners for name in shares})
-    usage = [place | {n: f"{100 * shares[n]:.0f}" for n in names} for place, shares in learners]
     blocks: list[Block] = [
         "A search chooses its members anew in each fold, by their accuracy on inner folds of the "
         "training patients. Under the leak 'select_on_test' it chooses on the test rows.",

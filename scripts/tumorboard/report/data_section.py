@@ -39,7 +39,7 @@ def data_section(findings: Findings, seed: int) -> Section:
     if names := list(dict.fromkeys(model["model"] for model in models if model["uncalibrated"])):
         blocks.append(
             f"The probabilities of {words.series(names)} are uncalibrated: an SVM's is the "
-            "sigmoid of its margin."
+            "sigmoid of its margin, and a boosted model's its weighted vote."
         )
     blocks.append(Table("cohort", "Samples and patients by class.", classes))
     blocks.append(Table("evaluations", "How each data set was split.", evaluations))

@@ -17,7 +17,8 @@ def stacking_figures(findings: Findings) -> Iterator[Drawing]:
         for (features, family), rows in findings.rows("stacks", panel).groupby(
             ["features", "family"]
         ):
-            title = f"{words.contender({'model': family, 'features': features})}, {words.panel_name(panel)}"
+            stack = words.contender({"model": family, "features": features})
+            title = f"{stack}, {words.panel_name(panel)}"
             caption = f"Each learner alone and as the meta-learner of {title}, with 95% intervals."
             yield Drawing(f"stacked-{title}", "stacking", caption, _single_and_stacked(rows, title))
 

@@ -13,8 +13,16 @@ from tumorboard.report.curve_figures import curve_figures
 from tumorboard.report.ensemble_figures import stacking_figures
 from tumorboard.report.published_figures import published_figures
 from tumorboard.report.ranking_figures import ranking_figures
+from tumorboard.report.search_figures import search_figures
 
-_KINDS = [published_figures, ranking_figures, curve_figures, bagging_figures, stacking_figures]
+_KINDS = [
+    published_figures,
+    ranking_figures,
+    curve_figures,
+    bagging_figures,
+    stacking_figures,
+    search_figures,
+]
 
 
 def draw_figures(

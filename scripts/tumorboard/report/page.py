@@ -10,8 +10,10 @@ from tumorboard.report.bagging_section import bagging_sections
 from tumorboard.report.blocks import Picture, Section, Table
 from tumorboard.report.choice_sections import fusion_sections, selection_sections, stacking_sections
 from tumorboard.report.data_section import data_section
+from tumorboard.report.image_sections import image_sections
 from tumorboard.report.published import published_sections
 from tumorboard.report.ranking_section import ranking_sections
+from tumorboard.report.reference_section import reference_sections
 from tumorboard.report.summary import summary
 from tumorboard.report.table_files import write_table
 from tumorboard.report.templates import render
@@ -25,10 +27,12 @@ def write_report(
         summary(findings),
         *published_sections(findings),
         *ranking_sections(findings),
+        *reference_sections(findings),
         *bagging_sections(findings),
         *fusion_sections(findings),
         *stacking_sections(findings),
         *selection_sections(findings),
+        *image_sections(findings),
         data_section(findings, settings["seed"]),
     ]
     pictures = [Picture(**entry) for entry in json.loads(previews.read_text())]

@@ -10,7 +10,9 @@ from tumorboard.report.words import Panel
 _FEW_PATIENTS = 20
 _LEAKS = {
     "augment_before_split": "augmented views were made before the split",
-    "prepare_before_split": "imputation and scaling learned from the test rows too",
+    "prepare_before_split": "imputation, scaling and selection learned from the test rows too",
+    "select_on_test": "searches chose their members on the test rows",
+    "outcome_columns": "any columns that give the outcome away were kept",
 }
 
 

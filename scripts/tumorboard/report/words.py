@@ -48,6 +48,11 @@ def plain(value: float, decimals: int) -> str:
     return "undefined" if isnan(value) else f"{value:z.{decimals}f}"
 
 
+def p_value(value: float) -> str:
+    """A p-value for a table's cell."""
+    return "<0.001" if value < 0.001 else plain(value, 3)
+
+
 def bracketed(row: Any, metric: str) -> str:
     """A metric's value with its interval."""
     mean, lower, upper = (number(row[metric + end], metric) for end in ("", "_lower", "_upper"))
