@@ -9,6 +9,7 @@ include: "rules/samples.smk"
 include: "rules/features.smk"
 include: "rules/morphometry.smk"
 include: "rules/evaluate.smk"
+include: "rules/apply.smk"
 include: "rules/report.smk"
 
 

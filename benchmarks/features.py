@@ -21,12 +21,12 @@ from tumorboard.features.pixels import PixelBatches
 from tumorboard.features.preprocess import preprocess
 
 IMAGES, CHECKED = 500, 32
-PLAIN = {"normalise": False, "clahe": False, "augment": "none"}
+PLAIN = {"normalise": False, "clahe": False, "stain": "none", "augment": "none", "scale": "whole"}
 
 
 def measure(name: str, folder: Path, scratch: Path) -> dict:
     paths = list(map(str, image_files(folder)[:IMAGES]))
-    samples = pd.DataFrame({"sample": paths, "path": paths, "pixel_digest": ""})
+    samples = pd.DataFrame({"sample": paths, "path": paths, "label": 0, "pixel_digest": ""})
     plain = timm.create_model(name, pretrained=True, num_classes=0).eval()
     card = plain.pretrained_cfg
     size = card["input_size"][1:]
@@ -56,7 +56,7 @@ def measure(name: str, folder: Path, scratch: Path) -> dict:
 def main() -> None:
     folder = shared() / "data/breakhis/BreaKHis_v1"
     with tempfile.TemporaryDirectory() as scratch:
-        rows = [measure(b["name"], folder, Path(scratch)) for b in REGISTRY["backbones"].values()]
+        rows = [measure(name, folder, Path(scratch)) for name in REGISTRY["weights"]]
     print(pd.DataFrame(rows).to_string(index=False, float_format="{:.3g}".format))
 
 

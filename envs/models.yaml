@@ -2,11 +2,14 @@ channels:
   - conda-forge
 dependencies:
   - python =3.11
+  - charset-normalizer >=3.3,<4
   - deap >=1.4,<2
   - numba >=0.61,<1
   - numpy >=2.2,<3
+  - openpyxl >=3.1,<4
   - pandas >=3.0,<4
   - pyarrow >=19
   - scikit-learn >=1.8,<2
   - scipy >=1.15,<2
+  - skops >=0.13,<1
   - threadpoolctl >=3.5,<4

@@ -2,9 +2,15 @@ channels:
   - conda-forge
 dependencies:
   - python =3.11
+  - charset-normalizer >=3.3,<4
   - jinja2 >=3.1,<4
   - matplotlib-base >=3.10,<4
   - numpy >=2.2,<3
   - pandas >=3.0,<4
+  - pillow >=11,<14
   - pyarrow >=19
   - scipy >=1.15,<2
+  - pip
+  - pip:
+      # conda-forge has only 0.12, which fails beside the current statsmodels.
+      - scikit-posthocs>=0.20,<1

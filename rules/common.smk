@@ -28,6 +28,7 @@ LOGS = wiring.logs
 
 wildcard_constraints:
     job=r"[\w.-]+",
+    dataset=r"[^/]+",
     study="|".join(map(re.escape, wiring.studies)),
 
 

@@ -44,6 +44,7 @@ rule score:
         predictions=RESULTS / "{study}/predictions.parquet",
         scores=RESULTS / "{study}/scores.csv",
         folds=WORK / "studies/{study}/folds.parquet",
+        cohorts=WORK / "studies/{study}/cohorts.parquet",
     log:
         LOGS / "score/{study}.log",
     conda:
@@ -53,17 +54,21 @@ rule score:
     shell:
         "python -s {input.script:q} --samples {input.samples:q} --splits {input.splits:q}"
         " --features {input.features:q} --fits {input.fits:q} --predictions {output.predictions:q}"
-        " --scores {output.scores:q} --folds {output.folds:q} --log {log:q} <<< {params.settings:q}"
+        " --scores {output.scores:q} --folds {output.folds:q} --cohorts {output.cohorts:q}"
+        " --log {log:q} <<< {params.settings:q}"
 
 
 rule rank:
-    """Cluster and rank a study's models, and compare its ensembles."""
+    """Cluster and rank a study's models, and work out all its other statistics."""
     input:
         unpack(wiring.inputs("rank")),
         folds=rules.score.output.folds,
         predictions=rules.score.output.predictions,
+        cohorts=rules.score.output.cohorts,
     output:
-        ranking=RESULTS / "{study}/ranking.csv",
+        ranking=report(
+            RESULTS / "{study}/ranking.csv", caption="captions/ranking.rst", category="{study}"
+        ),
         findings=directory(WORK / "studies/{study}/findings"),
     log:
         LOGS / "rank/{study}.log",
@@ -73,5 +78,5 @@ rule rank:
         settings=wiring.settings("rank"),
     shell:
         "python -s {input.script:q} --folds {input.folds:q} --predictions {input.predictions:q}"
-        " --ranking {output.ranking:q} --findings {output.findings:q} --log {log:q}"
-        " <<< {params.settings:q}"
+        " --cohorts {input.cohorts:q} --ranking {output.ranking:q} --findings {output.findings:q}"
+        " --log {log:q} <<< {params.settings:q}"

@@ -33,3 +33,18 @@ rule extract_features:
         "python -s {input.script:q} --pixels {input.pixels:q} --weights {input.weights:q}"
         " --features {output.features:q} --threads {threads} --log {log:q}"
         " <<< {params.settings:q}"
+
+
+rule join_features:
+    """Put the features of several backbones or scales side by side."""
+    input:
+        unpack(wiring.inputs("join_features")),
+    output:
+        features=WORK / "joined/{job}.parquet",
+    log:
+        LOGS / "join_features/{job}.log",
+    conda:
+        "../envs/data.yaml"
+    shell:
+        "python -s {input.script:q} --parts {input.parts:q} --features {output.features:q}"
+        " --log {log:q}"

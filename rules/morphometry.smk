@@ -36,7 +36,7 @@ rule join_cases:
     input:
         unpack(wiring.inputs("join_cases")),
     output:
-        features=WORK / "joined/{job}.parquet",
+        features=WORK / "case_features/{job}.parquet",
     log:
         LOGS / "join_cases/{job}.log",
     conda:

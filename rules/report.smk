@@ -1,3 +1,6 @@
+report: "captions/workflow.rst"
+
+
 localrules:
     write_report,
     write_index,
@@ -9,7 +12,13 @@ rule draw_figures:
         unpack(wiring.inputs("draw_figures")),
         findings=rules.rank.output.findings,
     output:
-        figures=directory(RESULTS / "{study}/figures"),
+        figures=report(
+            directory(RESULTS / "{study}/figures"),
+            patterns=["{name}.svg", "{name}.png", "{name}.pdf"],
+            caption="captions/figure.rst",
+            category="{study}",
+            subcategory="Figures",
+        ),
         previews=WORK / "studies/{study}/previews.json",
     log:
         LOGS / "draw_figures/{study}.log",
@@ -31,7 +40,9 @@ rule write_report:
         previews=rules.draw_figures.output.previews,
         results=[*rules.score.output, rules.rank.output.ranking],
     output:
-        page=RESULTS / "{study}/report.html",
+        page=report(
+            RESULTS / "{study}/report.html", caption="captions/page.rst", category="{study}"
+        ),
         tables=directory(RESULTS / "{study}/tables"),
     log:
         LOGS / "write_report/{study}.log",
@@ -41,7 +52,8 @@ rule write_report:
         settings=wiring.settings("write_report"),
     shell:
         "python -s {input.script:q} --findings {input.findings:q} --previews {input.previews:q}"
-        " --page {output.page:q} --tables {output.tables:q} --log {log:q} <<< {params.settings:q}"
+        " --applied {input.applied:q} --page {output.page:q} --tables {output.tables:q}"
+        " --log {log:q} <<< {params.settings:q}"
 
 
 rule write_index:

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from tumorboard.evaluation.evaluator import Evaluator
+from tumorboard.evaluation.evaluator import Evaluator, feature_columns
 from tumorboard.job import Output, Settings, run
 from tumorboard.storage import read_facts, read_frame, write_frame
 
@@ -14,10 +14,8 @@ def main(
     settings: Settings,
 ) -> None:
     """Fit one model on every fold."""
-    columns = read_frame(features).drop(columns=settings["without"])
-    # A test fold's sites, say, are never seen in training, so their column is no feature.
-    if (split_column := read_facts(splits).get("split_column")) != "sample":
-        columns = columns.drop(columns=[split_column], errors="ignore")
+    split_column = read_facts(splits).get("split_column")
+    columns = feature_columns(read_frame(features), settings["without"], split_column)
     evaluator = Evaluator(read_frame(samples), columns, settings)
     table, facts = evaluator.evaluate(read_frame(splits), threads)
     write_frame(table, predictions, facts)

@@ -13,13 +13,16 @@ def main(
     predictions: Output,
     scores: Output,
     folds: Output,
+    cohorts: Output,
     settings: Settings,
 ) -> None:
     """Gather a study's predictions and score each fold."""
-    predicted, scored, panels = gather(settings["panels"], samples, splits, features, fits)
-    write_frame(predicted, predictions)
+    gathered = gather(settings["panels"], samples, splits, features, fits)
+    scored = gathered.scores()
+    write_frame(gathered.predictions(), predictions)
     write_csv(scored[scored["member"] == 0].drop(columns="member"), scores)
-    write_frame(scored, folds, {"panels": panels})
+    write_frame(scored, folds, {"panels": gathered.panels})
+    write_frame(gathered.cohorts(), cohorts)
 
 
 if __name__ == "__main__":

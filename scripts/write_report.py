@@ -5,9 +5,16 @@ from tumorboard.job import Output, Settings, run
 from tumorboard.report.page import write_report
 
 
-def main(findings: Path, previews: Path, page: Output, tables: Output, settings: Settings) -> None:
+def main(
+    findings: Path,
+    previews: Path,
+    applied: list[Path],
+    page: Output,
+    tables: Output,
+    settings: Settings,
+) -> None:
     """Write a study's page and tables."""
-    write_report(Findings.load(findings), previews, page, tables, settings)
+    write_report(Findings.load(findings), previews, applied, page, tables, settings)
 
 
 if __name__ == "__main__":

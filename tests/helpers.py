@@ -80,7 +80,7 @@ def snakemake(folder, config, *flags, root=ROOT, fails=False, env=None):
         text=True,
         env=os.environ | (env or {}),
     )
-    assert (done.returncode != 0) == fails, done.stdout
+    assert (done.returncode != 0) == fails, done.stdout[-1500:]
     return done.stdout
 
 
@@ -99,3 +99,12 @@ def files_in(folder):
     found = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".log")
     found = (path for path in found if path.name != ".snakemake_timestamp")
     return sorted(path.relative_to(folder).as_posix() for path in found)
+
+
+def tumorboard(folder, *arguments, fails=False):
+    """Run the command in a new process. Returns its output, or its message if it fails."""
+    command = [sys.executable, "-m", "tumorboard", *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert (done.returncode != 0) == fails, done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stderr if fails else done.stdout

@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import pandas as pd
 import pyarrow as pa
@@ -18,10 +18,15 @@ _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?$)\s*[=+@-]")
 def write_frame(frame: pd.DataFrame, path: Path, facts: Facts | None = None) -> None:
     """Write a table with its facts."""
     table = pa.Table.from_pandas(frame, preserve_index=False)
-    metadata = table.schema.metadata | {_FACTS_KEY: json.dumps(facts or {})}
+    metadata = table.schema.metadata | as_metadata(facts or {})
     # Looking for repeated values among measurements only costs time.
     repetitive = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
     pq.write_table(table.replace_schema_metadata(metadata), path, use_dictionary=repetitive)
+
+
+def as_metadata(facts: Facts) -> dict[bytes, str]:
+    """Facts as the metadata of a schema."""
+    return {_FACTS_KEY: json.dumps(facts)}
 
 
 def read_frame(path: Path) -> pd.DataFrame:
@@ -34,7 +39,7 @@ def read_facts(path: Path) -> Facts:
     return json.loads((pq.read_metadata(path).metadata or {}).get(_FACTS_KEY, "{}"))
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
+def write_csv(frame: pd.DataFrame, path: Path | TextIO) -> None:
     """Write CSV in which no text can be taken for a spreadsheet formula."""
 
     def as_text(cell: object) -> object:

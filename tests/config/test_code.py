@@ -22,7 +22,8 @@ RULES = dict(
 READERS = [source["reader"] for source in REGISTRY["sources"].values()]
 LOADED_BY_NAME = {
     "fit": [method["estimator"] for method in REGISTRY["methods"].values()],
-    "combine": [REGISTRY["selector"]],
+    "combine": [REGISTRY["selector"], REGISTRY["tuner"]],
+    "apply": ["tumorboard.data.tables:", "tumorboard.data.wdbc:"],
     "read_table": [*READERS, "tumorboard.data.tables:"],
     "read_images": [*READERS, "tumorboard.data.images:"],
 }

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_breast_cancer
 
+from tumorboard.data.profile import profile
 from tumorboard.data.tables import read_table
 from tumorboard.data.wdbc import read_wdbc
 from tumorboard.errors import InputError
@@ -187,3 +188,38 @@ def test_the_positive_class_is_never_guessed_from_codes(tmp_path):
 def test_real_declared_tables(shared, name, shape, positives):
     cohort = read_table({"table": shared / "data" / name})
     assert (cohort.features.shape, cohort.samples["label"].sum()) == (shape, positives)
+
+
+LJUBLJANA = [*"abcdefghi", "class"]
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "shape", "positives"),
+    [
+        ("wbc.xlsx", {"label": "class", "positive": ["4"]}, (699, 9), 241),
+        ("ljubljana-through-excel.csv", {"label": "class"}, (286, 9), 85),
+        ("ljubljana-quoted-no-header.csv", {"label": "class", "columns": LJUBLJANA}, (286, 9), 85),
+        ("haberman-no-header.csv", {"positive": ["2"], "columns": [*"abc", "label"]}, (306, 3), 81),
+    ],
+)
+def test_tables_as_their_users_saved_them(shared, name, settings, shape, positives):
+    settings = settings | {"table": shared / "data/tables-as-saved" / name}
+    cohort = read_table(settings)
+    assert (cohort.features.shape, cohort.samples["label"].sum()) == (shape, positives)
+    if "excel" in name:
+        assert (cohort.features == "14-oct").any(axis=None)
+    if settings.pop("columns", None):
+        with pytest.raises(InputError, match="header is missing"):
+            read_table(settings)
+
+
+def test_a_column_that_gives_the_label_away_is_found():
+    label = np.arange(200) % 2
+    noise = np.random.default_rng(0).normal(size=200)
+    columns = {
+        "useful": noise + 2 * label,
+        "reversed": noise - 9 * label,
+        "stage": np.where(label, noise, np.nan),
+        "therapy": pd.Categorical(np.where(label, np.resize(["a", "a", "c", "c"], 200), "b")),
+    }
+    assert profile(pd.DataFrame(columns), label)["giveaways"] == ["reversed", "stage", "therapy"]

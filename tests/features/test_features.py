@@ -11,6 +11,7 @@ from torchvision import transforms
 from helpers import TINY_BACKBONE, image_folder, noise_image, random_weights
 from tumorboard.config.features import timm_models
 from tumorboard.data.decoding import with_pixel_digests
+from tumorboard.data.drawing import paint, patient_stains, scattered
 from tumorboard.data.images import read_images
 from tumorboard.errors import InputError
 from tumorboard.features import extract as extraction
@@ -18,9 +19,11 @@ from tumorboard.features import pixels as storage
 from tumorboard.features.augment import view
 from tumorboard.features.backbones import load_backbone
 from tumorboard.features.cards import read_card
-from tumorboard.features.preprocess import equalise, preprocess, stretch_intensity
+from tumorboard.features.enhancing import equalise, match_stain, stretch_intensity
+from tumorboard.features.preprocess import preprocess
+from tumorboard.features.tiling import tiles
 
-PLAIN = {"normalise": False, "clahe": False, "augment": "none"}
+PLAIN = {"normalise": False, "clahe": False, "stain": "none", "augment": "none", "scale": "whole"}
 
 
 @pytest.fixture
@@ -40,7 +43,7 @@ def extracted(samples, backbone, size, folder, onnx=True, settings=PLAIN):
     batches = storage.PixelBatches(folder / "pixels.arrow")
     extractor = extraction.FeatureExtractor(backbone, None)
     if onnx:
-        extractor = extraction.tuned_extractor(backbone, next(iter(batches))[1][0], 2)
+        extractor = extraction.tuned_extractor(backbone, next(iter(batches)).pixels[0], 2)
         assert extractor.runner or torch.cuda.is_available()
     extraction.extract(extractor, batches, folder / "features.parquet", "test")
     return pd.read_parquet(folder / "features.parquet").set_index(["sample", "view_of"])
@@ -131,3 +134,49 @@ def test_the_listed_input_sizes_are_timms():
         row = timm_models()[name]
         size = timm.get_pretrained_cfg(name).input_size[1:]
         assert (int(row["height"]), int(row["width"])) == tuple(size), name
+
+
+def test_tiles_and_symmetries_are_averaged_and_every_stage_is_pooled(samples, tmp_path):
+    random_weights(tmp_path / "w.safetensors")
+    preprocess(samples, (16, 16), PLAIN | {"scale": "native"}, tmp_path / "pixels.arrow", 2)
+    settings = {"backbone": TINY_BACKBONE, "layers": "all", "symmetries": 8, "square_root": True}
+    files = tmp_path / "pixels.arrow", tmp_path / "w.safetensors"
+    extraction.extract_features(*files, settings, tmp_path / "features.parquet", 2)
+    found = pd.read_parquet(tmp_path / "features.parquet").iloc[-1:, 2:]
+
+    stages = timm.create_model(
+        TINY_BACKBONE, True, pretrained_cfg_overlay={"file": str(files[1])}, features_only=True
+    ).eval()
+    card = stages.pretrained_cfg
+    image = plain_input(samples["path"][-1:], (32, 48), card["mean"], card["std"])
+    squares = torch.cat([tile for row in image.split(16, 2) for tile in row.split(16, 3)])
+    views = torch.cat(
+        [side.rot90(k, (2, 3)) for side in (squares, squares.flip(2)) for k in range(4)]
+    )
+    assert_close(found, torch.cat([maps.mean((0, 2, 3)) for maps in stages(views)]).sqrt()[None])
+
+
+@pytest.mark.parametrize(
+    ("image", "scale", "count"),
+    [
+        ((700, 460), 1, 2),
+        ((700, 460), 2, 6),
+        ((700, 460), "native", 6),
+        ((9, 5), "native", 2),
+        ((1, 999), 3, 48),
+    ],
+)
+def test_how_many_tiles_cover_an_image(image, scale, count):
+    found = tiles(Image.new("RGB", image), (224, 224), scale)
+    assert [tile.shape for tile in found] == [(224, 224, 3)] * count
+
+
+def test_stain_normalisation_brings_two_stains_together():
+    rng = np.random.default_rng(0)
+    field, _ = paint(rng, scattered(rng, 60), 6, 0.5, patient_stains(rng))
+    strong = np.asarray(field)
+    faded = (255 - (255 - strong) * np.array([0.6, 0.7, 0.5])).astype(np.uint8)
+    before, after = (
+        np.abs(f(strong).astype(int) - f(faded)).mean() for f in (np.array, match_stain)
+    )
+    assert after < before / 4

@@ -24,6 +24,8 @@ ESTIMATORS = [
     models.BoostedClassifier(rounds=3, sampler="under"),
     models.BaggedClassifier(models.C45Classifier(), 5, sampler="roughly_balanced"),
     models.EUSBoostClassifier(rounds=3, evaluations=200),
+    models.RecommendedClassifier(),
+    models.TunedClassifier(models.SVMClassifier(), {"C": [0.1, 1]}),
     models.Selector(features=2),
     models.PreparedClassifier(models.SVMClassifier(), selector=models.Selector()),
     models.FusionClassifier([models.C45Classifier(), models.IBkClassifier()], search="greedy"),

@@ -80,8 +80,8 @@ def test_eusboost_finds_the_minority_keeps_it_whole_and_spends_its_budget():
     assert len({tuple(rows) for rows in model.sample_indices_}) == 10
     for rows, logbook in zip(model.sample_indices_, model.history_, strict=True):
         assert y[rows].sum() == 30
-        assert 10_000 <= logbook[-1]["evaluations"] < 10_100
-        assert (np.diff(logbook.select("best")) >= 0).all()
+        assert 10_000 <= logbook["evaluations"][-1] < 10_100
+        assert (np.diff(logbook["best"]) >= 0).all()
     assert len(model.sample_indices_[0]) == 60
     is_right = (model.predict(new) == "a rare") == truth
     assert np.sqrt(is_right[truth].mean() * is_right[~truth].mean()) > 0.8

@@ -1,4 +1,4 @@
-"""Expands an entry of `features:` into the jobs that preprocess images and run a backbone."""
+"""Resolves the names under `features:` into parts: one backbone at one scale, or a morphometry."""
 
 import csv
 import re
@@ -6,42 +6,43 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tumorboard.config.datasets import Dataset
-from tumorboard.config.digests import digest, existing
-from tumorboard.config.downloads import Downloads
-from tumorboard.config.jobs import Jobs
-from tumorboard.config.morphometry import plan_morphometry
+from tumorboard.config.digests import existing
 from tumorboard.config.validate import REGISTRY, SCHEMA, conform, refuse, unknown
-from tumorboard.data.listing import files_under
 
 Entry = dict[str, Any]
+Part = dict[str, Any]
 
-SEGMENTATIONS = SCHEMA["morphometry"]["properties"]["segmentation"]["enum"]
 
+class Features:
+    """The configuration's features. A predefined name needs no entry."""
 
-def conform_features(name: str, entry: Entry) -> Entry:
-    """Check an entry. One named after a predefined backbone or a segmentation implies it."""
-    if "segmentation" in entry or name in SEGMENTATIONS:
-        return conform({"segmentation": name} | entry, SCHEMA["morphometry"], f"features.{name}")
-    implied = {"backbone": name} if name in REGISTRY["backbones"] else {}
-    entry = conform(implied | entry, SCHEMA["features"], f"features.{name}")
-    backbone = re.sub(r"^hf[-_]hub:", "", entry["backbone"])
-    backbone = REGISTRY["backbones"].get(backbone, {}).get("name", backbone)
-    place = f"features.{name}.backbone"
-    if known := timm_models().get(backbone.removeprefix("timm/")):
-        if not known["repository"] and "weights" not in entry:
-            raise refuse(place, f"'{backbone}' is not on Hugging Face. Give its 'weights' file.")
-        return entry | {"backbone": known["name"]}
-    if "weights" in entry or Path(backbone).expanduser().is_file():
-        raise refuse(
-            place,
-            "for a weights file, name its timm architecture here and the file under 'weights'.",
-        )
-    if "/" not in backbone and not Path(backbone).is_dir():
-        raise unknown(place, "timm model", backbone, timm_models())
-    if "sha256" in entry:
-        raise refuse(place, "'sha256' goes with the name of a timm model only.")
-    return entry | {"backbone": backbone}
+    def __init__(self, entries: dict[str, Entry]) -> None:
+        predefined = REGISTRY["features"]
+        self.entries = {
+            name: _conform(name, _over(predefined.get(name, {}), entries.get(name, {})))
+            for name in [*predefined, *entries]
+        }
+        for name in entries:
+            self.parts(name, "features")
+
+    def parts(self, name: str, place: str, within: tuple[str, ...] = ()) -> list[Part]:
+        """The parts whose columns make up a feature table, side by side."""
+        if name not in self.entries:
+            raise unknown(place, "features", name, self.entries)
+        entry, place = self.entries[name], f"features.{name}"
+        if name in within:
+            raise refuse(place, "it joins itself.")
+        if "join" in entry:
+            parts = [
+                p for inner in entry["join"] for p in self.parts(inner, place, (*within, name))
+            ]
+            if len({part.get("augment", "none") for part in parts}) > 1:
+                raise refuse(place, "what is joined must have the same 'augment'.")
+            return parts
+        if "segmentation" in entry:
+            return [entry]
+        common = {key: value for key, value in entry.items() if key != "scales"}
+        return [common | {"scale": scale} for scale in entry["scales"]]
 
 
 @cache
@@ -53,68 +54,43 @@ def timm_models() -> dict[str, dict[str, str]]:
     return defaults | {row["name"]: row for row in rows}
 
 
-def plan_features(
-    name: str, entry: Entry, dataset: Dataset, seed: int, jobs: Jobs, downloads: Downloads
-) -> Path:
-    """Add the jobs that make one feature table, and return its place."""
-    if "segmentation" in entry:
-        return plan_morphometry(entry, dataset, jobs)
-    backbone = entry["backbone"]
-    known = timm_models().get(backbone)
-    weights, files_digest = _weights(entry, f"features.{name}", downloads)
-    # A download is an input of its jobs. A user's file is a setting, beside its digest.
-    fetched: Entry = {"weights": weights if files_digest is None else []}
-    local = {} if files_digest is None else {"weights": str(weights)}
-
-    steps = {key: entry[key] for key in ("normalise", "clahe", "augment")}
-    if entry["augment"] != "none":
-        steps["seed"] = seed
-    if known:
-        size = [int(known["height"]), int(known["width"])]
-        pixels = jobs.add(
-            "preprocess",
-            f"{dataset.stem}-{size[0]}px",
-            {"samples": dataset.samples, "weights": []},
-            steps | {"size": size},
-        )
-    else:
-        # Only the model's own folder knows its input size.
-        pixels = jobs.add(
-            "preprocess",
-            f"{dataset.stem}-{Path(backbone).name}",
-            {"samples": dataset.samples} | fetched,
-            steps | local,
-            files_digest=files_digest,
-        )
-    features = jobs.add(
-        "extract_features",
-        f"{dataset.stem}-{Path(backbone).name}",
-        {"pixels": jobs.work / "pixels" / f"{pixels}.arrow"} | fetched,
-        {"backbone": backbone} | local,
-        files_digest=files_digest,
-    )
-    return jobs.table("features", features)
+def _over(predefined: Entry, own: Entry) -> Entry:
+    """A user's entry adjusts the predefined one of its name, unless it says what it is itself."""
+    return own if own.keys() & {"backbone", "segmentation", "join"} else predefined | own
 
 
-def _weights(entry: Entry, place: str, downloads: Downloads) -> tuple[Path, str | None]:
-    """Where the weights lie, and their digest if they are the user's own."""
-    backbone = entry["backbone"]
+def _conform(name: str, entry: Entry) -> Entry:
+    place = f"features.{name}"
+    for kind in ("join", "segmentation"):
+        if kind in entry:
+            return conform(entry, SCHEMA[kind], place)
+    entry = conform(entry, SCHEMA["backbone"], place)
     if "weights" in entry:
         path = existing(entry["weights"], f"{place}.weights")
         if not path.is_file():
             raise refuse(f"{place}.weights", "expected a file. Name a folder under 'backbone'.")
-        return path, digest([path])
-    if known := timm_models().get(backbone):
-        pinned: Entry = next(
-            (b for b in REGISTRY["backbones"].values() if b["name"] == backbone), {}
+        entry["weights"] = str(path)
+    return entry | _backbone(entry, f"{place}.backbone")
+
+
+def _backbone(entry: Entry, place: str) -> Entry:
+    """The backbone's full name, and its input size if timm lists it, or its folder if local."""
+    backbone = re.sub(r"^hf[-_]hub:", "", entry["backbone"])
+    backbone = REGISTRY["features"].get(backbone, {}).get("backbone", backbone)
+    if known := timm_models().get(backbone.removeprefix("timm/")):
+        if not known["repository"] and "weights" not in entry:
+            raise refuse(place, f"'{backbone}' is not on Hugging Face. Give its 'weights' file.")
+        return {"backbone": known["name"], "size": [int(known["height"]), int(known["width"])]}
+    path = Path(backbone).expanduser()
+    if "weights" in entry or path.is_file():
+        raise refuse(
+            place,
+            "for a weights file, name its timm architecture here and the file under 'weights'.",
         )
-        origin = {
-            "repository": known["repository"].replace("*", backbone),
-            "revision": pinned.get("revision", "main"),
-            "sha256": entry.get("sha256", pinned.get("sha256")),
-        }
-        return downloads.file(f"{backbone}.safetensors", origin, pinned.get("sha256")), None
-    if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", backbone) and not Path(backbone).exists():
-        return downloads.repository(backbone), None
-    folder = existing(backbone, f"{place}.backbone")
-    return folder, digest(files_under(folder))
+    if "/" not in backbone and not path.is_dir():
+        raise unknown(place, "timm model", backbone, timm_models())
+    if "sha256" in entry:
+        raise refuse(place, "'sha256' goes with the name of a timm model only.")
+    if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", backbone) and not path.exists():
+        return {"backbone": backbone}
+    return {"backbone": backbone, "weights": str(existing(backbone, place))}

@@ -39,7 +39,7 @@ class Fits:
 
     def _combine(self, model: Model) -> Path:
         recipe = model.recipe
-        settings = {key: recipe[key] for key in ("rules", "metas") if key in recipe}
+        settings: dict[str, Any] = {key: recipe[key] for key in ("rules", "metas") if key in recipe}
         settings["variants"] = [member.facts["variant"] for member in model.members]
         inner_folds = recipe["parameters"]["inner_folds"]
         if "rules" in recipe:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from math import prod
 from typing import Any
 
 from tumorboard.config.validate import REGISTRY, SCHEMA, conform, refuse, unknown, with_keys
@@ -11,6 +12,8 @@ Entry = dict[str, Any]
 
 METHODS = REGISTRY["methods"]
 _MOST_FOR_ALL_SUBSETS = 12
+# What an ensemble hands down to its learners.
+_STEPS = ("select", "weight_patients")
 
 
 @dataclass
@@ -49,26 +52,40 @@ class Models:
             self.named(name, "models")
 
     def named(
-        self, name: str, place: str, within: tuple[str, ...] = (), select: Entry | None = None
+        self, name: str, place: str, within: tuple[str, ...] = (), steps: Entry | None = None
     ) -> Model:
         """A model, a family such as `bagged-svm`, or one of its own such as `bagged-svm-3`."""
         if name in self.family_of:
-            family = self.named(self.family_of[name], place, within, select)
+            family = self.named(self.family_of[name], place, within, steps)
             return replace(family, variants={name: family.variants[name]})
         if name not in self.entries:
             raise unknown(place, "model", name, [*self.entries, *self.family_of])
         if name in within:
             raise refuse(f"models.{name}", f"it contains itself: {' > '.join((*within, name))}.")
-        entry = ({"select": select} if select else {}) | self.entries[name]
+        entry = (steps or {}) | self.entries[name]
         resolve = {"bag": self._bag, "boost": self._boost, "combined": self._combined}
         kind = METHODS[entry["method"]].get("ensemble")
         return resolve.get(kind, self._plain)(name, entry, (*within, name))
 
+    def described(self, name: str) -> dict[str, Any]:
+        """A model's settings, and a phrase for the methods text."""
+        entry = self.entries[self.family_of.get(name, name)]
+        about = METHODS[entry["method"]]["about"]
+        learners = entry.get("learners") or ([entry["learner"]] if "learner" in entry else [])
+        about += f" of {', '.join(learners)}" if learners else ""
+        about += (
+            f", after {entry['select']['method'].upper()} selection" if "select" in entry else ""
+        )
+        return {
+            "entry": entry,
+            "about": about + (", tuned on inner folds" if "tune" in entry else ""),
+        }
+
     def _single(
-        self, name: str, key: str, within: tuple[str, ...], select: Entry | None = None
+        self, name: str, key: str, within: tuple[str, ...], steps: Entry | None = None
     ) -> Model:
         place = f"models.{within[-1]}.{key}"
-        model = self.named(name, place, within, select)
+        model = self.named(name, place, within, steps)
         if len(model.variants) > 1:
             raise refuse(place, f"'{name}' stands for several models. Name a single one.")
         if model.members:
@@ -85,10 +102,17 @@ class Models:
         if "select" in entry:
             recipe["select"] = {"estimator": REGISTRY["selector"], "parameters": entry["select"]}
             facts["select"] = entry["select"]
-        return Model(method, recipe, known["cost"], {name: facts})
+        cost = known["cost"]
+        if "tune" in entry:
+            tuning = {"grid": entry["tune"], "weight_patients": entry.get("weight_patients", False)}
+            recipe["tune"] = {"estimator": REGISTRY["tuner"], "parameters": tuning}
+            cost *= 5 * prod(map(len, entry["tune"].values()))
+        elif entry.get("weight_patients"):
+            recipe["weight_patients"] = True
+        return Model(method, recipe, cost, {name: facts})
 
     def _bag(self, name: str, entry: Entry, within: tuple[str, ...]) -> Model:
-        learner = self._single(entry["learner"], "learner", within, entry.get("select"))
+        learner = self._single(entry["learner"], "learner", within, _steps(entry))
         names = _variant_names(name, entry)
         sizes = sorted(names.values())
         parameters = {"n_members": sizes[-1], "voting": entry["voting"]}
@@ -104,9 +128,15 @@ class Models:
 
     def _boost(self, name: str, entry: Entry, within: tuple[str, ...]) -> Model:
         method, known = entry["method"], METHODS[entry["method"]]
-        learner = self._single(entry["learner"], "learner", within, entry.get("select"))
+        learner = self._single(entry["learner"], "learner", within, _steps(entry))
         parameters = {key: entry[key] for key in known["settings"] if key != "learner"}
-        facts = {"variant": "", "method": method, "uncalibrated": True}
+        facts = {
+            "variant": "",
+            "method": method,
+            "uncalibrated": True,
+            "family": name,
+            "members": entry["rounds"],
+        }
         facts |= {key: value for key, value in learner.facts.items() if key == "select"}
         cost = learner.cost * entry["rounds"] + known.get("cost", 0)
         return Model(
@@ -115,16 +145,20 @@ class Models:
 
     def _combined(self, name: str, entry: Entry, within: tuple[str, ...]) -> Model:
         method, names = entry["method"], _variant_names(name, entry)
-        members = [
-            self._single(n, "learners", within, entry.get("select")) for n in entry["learners"]
-        ]
+        members = [self._single(n, "learners", within, _steps(entry)) for n in entry["learners"]]
         recipe = {
             "estimator": METHODS[method]["estimator"],
             "parameters": {key: entry[key] for key in ("inner_folds", "search") if key in entry},
             "learners": list(map(single_recipe, members)),
             "scale": None,
         }
-        facts = {"method": method, "learners": entry["learners"], "uncalibrated": False}
+        facts = {
+            "method": method,
+            "learners": entry["learners"],
+            "uncalibrated": False,
+            "family": name,
+            "members": len(members),
+        }
         if method == "fusion":
             if entry["search"] == "all" and len(members) > _MOST_FOR_ALL_SUBSETS:
                 raise refuse(
@@ -138,18 +172,23 @@ class Models:
         metas = [self._single(meta, "meta", within) for meta in names.values()]
         recipe["metas"] = {str(n): single_recipe(meta) for n, meta in enumerate(metas)}
         variants = {
-            variant: facts | {"variant": str(n), "meta": meta, "family": name}
+            variant: facts | {"variant": str(n), "meta": meta}
             for n, (variant, meta) in enumerate(names.items())
         }
         return Model(method, recipe, sum(meta.cost for meta in metas), variants, members)
 
 
+def _steps(entry: Entry) -> Entry:
+    return {key: entry[key] for key in _STEPS if key in entry}
+
+
 def _around(learner: Model, method: str, parameters: Entry) -> Recipe:
     """An ensemble of one learner, which takes over that learner's selection and preparation."""
-    return single_recipe(learner) | {
+    inner = single_recipe(learner)
+    return {key: inner[key] for key in ("scale", *_STEPS) if key in inner} | {
         "estimator": METHODS[method]["estimator"],
         "parameters": parameters | METHODS[method].get("fixed", {}),
-        "learner": single_recipe(learner),
+        "learner": inner,
     }
 
 
@@ -193,5 +232,10 @@ def _conform_model(name: str, entry: Entry) -> Entry:
         raise refuse(place, "'method' is missing.")
     if str(method) not in METHODS:
         raise unknown(f"{place}.method", "method", method, METHODS)
-    schema = with_keys({"method": {}, "select": SCHEMA["select"]} | METHODS[method]["settings"])
+    settings = METHODS[method]["settings"]
+    common = {"method": {}, "select": SCHEMA["select"], "weight_patients": {"type": "boolean"}}
+    if "ensemble" not in METHODS[method]:
+        lists = {key: {"type": "array", "items": s, "minItems": 1} for key, s in settings.items()}
+        common["tune"] = with_keys(lists)
+    schema = with_keys(common | settings)
     return conform(entry | {"method": method}, schema, place)

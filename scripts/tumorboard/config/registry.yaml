@@ -1,5 +1,6 @@
 # What the workflow knows by name.
 
+# about:     its phrase in the report's methods.
 # estimator: the scikit-learn class.
 # scale:     how its input is prepared within the fold (imputed, indicator-coded, then scaled).
 #            Without it, the estimator takes missing values and categories itself.
@@ -7,7 +8,13 @@
 # varies:    the setting for which a list gives one model per value.
 # cost:      the rough time of one fit against the others, for sharing out the cores.
 methods:
+  recommended:
+    about: ridge logistic regression, averaged over three penalties, with patients weighted equally, and averaged with trees on narrow tables
+    estimator: tumorboard.models.recommended:RecommendedClassifier
+    cost: 15
+    settings: {}
   logistic:
+    about: logistic regression
     estimator: sklearn.linear_model:LogisticRegression
     scale: standard
     cost: 1
@@ -16,6 +23,7 @@ methods:
       class_weight: &class_weight {type: string, enum: [balanced]}
       max_iter: &count {type: integer, minimum: 1, default: 1000}
   svm:
+    about: a support vector machine (Cortes and Vapnik, 1995)
     estimator: tumorboard.models.svm:SVMClassifier
     scale: standard
     cost: 1
@@ -26,12 +34,14 @@ methods:
       class_weight: *class_weight
       calibrate: {type: boolean, default: false}
   knn:
+    about: nearest neighbours
     estimator: tumorboard.models.neighbours:NeighboursClassifier
     scale: standard
     cost: 0.5
     settings:
       n_neighbors: {<<: *count, default: 5}
   mlp:
+    about: a ReLU network trained with Adam (Kingma and Ba, 2015)
     estimator: tumorboard.models.network:NetworkClassifier
     scale: standard
     cost: 8
@@ -43,6 +53,7 @@ methods:
       batch_size: {<<: *count, default: 200}
       max_iter: {<<: *count, default: 200}
   tree:
+    about: a CART tree (Breiman et al., 1984)
     estimator: sklearn.tree:DecisionTreeClassifier
     scale: none
     cost: 10
@@ -54,6 +65,7 @@ methods:
 
   # WEKA's learners
   c45:
+    about: a C4.5 tree (Quinlan, 1993)
     estimator: tumorboard.models.c45:C45Classifier
     cost: 1
     settings:
@@ -61,21 +73,25 @@ methods:
       min_leaf: {<<: *count, default: 2}
       laplace: {type: boolean, default: false}
   bayes_net:
+    about: naive Bayes after MDL discretisation (Fayyad and Irani, 1993)
     estimator: tumorboard.models.bayes_net:BayesNetClassifier
     cost: 2
     settings:
       alpha: {<<: *positive, default: 0.5}
   smo:
+    about: a linear support vector machine with WEKA's defaults
     estimator: tumorboard.models.presets:SMOClassifier
     cost: 1
     settings:
       C: *positive
   ibk:
+    about: nearest neighbours with WEKA's distance
     estimator: tumorboard.models.ibk:IBkClassifier
     cost: 1
     settings:
       n_neighbors: {<<: *count, default: 1}
   perceptron:
+    about: WEKA's multilayer perceptron
     estimator: tumorboard.models.perceptron:PerceptronClassifier
     cost: 15
     settings:
@@ -84,17 +100,20 @@ methods:
       momentum: {type: number, minimum: 0, exclusiveMaximum: 1, default: 0.2}
       epochs: {<<: *count, default: 500}
   random_forest:
+    about: a random forest (Breiman, 2001) with WEKA's defaults
     estimator: tumorboard.models.presets:ForestClassifier
     cost: 15
     settings:
       n_estimators: {<<: *count, default: 100}
   zero_r:
+    about: the majority class
     estimator: tumorboard.models.presets:ZeroRClassifier
     cost: 0.2
     settings: {}
 
   # H2O's learners
   gbm:
+    about: gradient boosting (Friedman, 2001) with H2O's defaults
     estimator: tumorboard.models.presets:GBMClassifier
     cost: 10
     settings:
@@ -103,18 +122,21 @@ methods:
       learning_rate: {<<: *positive, default: 0.1}
       min_samples_leaf: {<<: *count, default: 10}
   drf:
+    about: a random forest (Breiman, 2001) with H2O's defaults
     estimator: tumorboard.models.presets:DRFClassifier
     cost: 8
     settings:
       n_estimators: {<<: *count, default: 50}
       max_depth: {<<: *count, default: 20}
   glm:
+    about: an elastic net (Zou and Hastie, 2005) with H2O's penalty
     estimator: tumorboard.models.presets:GLMClassifier
     cost: 4
     settings:
       l1_ratio: {type: number, minimum: 0, maximum: 1, default: 0.5}
       penalty: {type: number, exclusiveMinimum: 0}
   dnn:
+    about: H2O's deep network, trained with ADADELTA (Zeiler, 2012)
     estimator: tumorboard.models.dnn:DNNClassifier
     cost: 10
     settings:
@@ -123,6 +145,7 @@ methods:
 
   # Ensembles
   bagging:
+    about: bagging (Breiman, 1996)
     ensemble: bag
     varies: members
     estimator: tumorboard.models.bagging:BaggedClassifier
@@ -136,6 +159,7 @@ methods:
         default: 9
       voting: {type: string, enum: [soft, hard], default: soft}
   underbagging: &balanced_bag
+    about: UnderBagging
     ensemble: bag
     varies: members
     estimator: tumorboard.models.bagging:BaggedClassifier
@@ -144,16 +168,27 @@ methods:
       <<: *bag_settings
       learner: &c45 {type: string, default: c45}
       members: {<<: *members, default: 10}
-  overbagging: {<<: *balanced_bag, fixed: {sampler: over}}
-  roughly_balanced_bagging: {<<: *balanced_bag, fixed: {sampler: roughly_balanced}}
+  overbagging:
+    about: OverBagging
+    <<: *balanced_bag
+    fixed: {sampler: over}
+  roughly_balanced_bagging:
+    about: Roughly Balanced Bagging (Hido et al., 2009)
+    <<: *balanced_bag
+    fixed: {sampler: roughly_balanced}
   adaboost: &boost
+    about: AdaBoost.M2 (Freund and Schapire, 1996)
     ensemble: boost
     estimator: tumorboard.models.boosting:BoostedClassifier
     settings: &boost_settings
       learner: *c45
       rounds: {type: integer, minimum: 1, maximum: 1000, default: 10}
-  rusboost: {<<: *boost, fixed: {sampler: under}}
+  rusboost:
+    about: RUSBoost (Seiffert et al., 2010)
+    <<: *boost
+    fixed: {sampler: under}
   eusboost:
+    about: EUSBoost (Galar et al., 2013)
     ensemble: boost
     estimator: tumorboard.models.eusboost:EUSBoostClassifier
     cost: 40
@@ -162,6 +197,7 @@ methods:
       population: {type: integer, minimum: 2, maximum: 10000, default: 50}
       evaluations: {type: integer, minimum: 1, maximum: 10000000, default: 10000}
   fusion:
+    about: a vote (Kittler et al., 1998)
     ensemble: combined
     varies: rule
     estimator: tumorboard.models.combined:FusionClassifier
@@ -181,6 +217,7 @@ methods:
       search: {type: string, enum: [fixed, greedy, all], default: fixed}
       inner_folds: &inner_folds {type: integer, minimum: 2, maximum: 100, default: 5}
   stacking:
+    about: a stack (Wolpert, 1992)
     ensemble: combined
     varies: meta
     estimator: tumorboard.models.combined:StackedClassifier
@@ -190,6 +227,7 @@ methods:
       inner_folds: *inner_folds
 
 selector: tumorboard.models.selection:Selector
+tuner: tumorboard.models.tuning:TunedClassifier
 
 # reader:          a function from the settings, and the fetched files if any, to a Cohort.
 # file, layout:    a table to download, and how to read it.
@@ -200,6 +238,7 @@ sources:
     reader: tumorboard.data.wdbc:read_wdbc
     settings: &gaps
       missing: {type: string, enum: [impute, drop], default: impute}
+      subgroups: &columns {type: array, items: {type: string}}
   wbc:
     kind: table
     reader: tumorboard.data.tables:read_table
@@ -276,6 +315,7 @@ sources:
         default: [40, 100, 200, 400]
       path: {type: string}
       official_folds: {type: string}
+      subgroups: {<<: *columns, default: [subtype]}
 
 # Downloads, by the file name under which a mirror holds them.
 files:
@@ -299,16 +339,27 @@ files:
     url: https://archive.ics.uci.edu/static/public/14/breast+cancer.zip
     sha256: ca7d3fa97b62ff967b6894ffbb3acaaf4a51062e0149e5950b3ad6f685970b65
 
-backbones:
-  densenet201:
-    name: densenet201.tv_in1k
+weights:
+  densenet201.tv_in1k:
     revision: 8d2e0f14ef7363343a1a15d6535db01e161ab3a9
     sha256: 0f5db56213cd09ba5b4c53ddcdab0ae1c9a11bbd8fc07f0da71b0c099b2fd971
-  inception_v3:
-    name: inception_v3.tv_in1k
+  inception_v3.tv_in1k:
     revision: 393d84cc85c467d8fbc0dc81a65c04e87a32572c
     sha256: 9c452c63a67fd03a38a78c401ba12d4be0e926df63c93403de3a29f6df20fefb
-  mobilenet_v2:
-    name: mobilenetv2_100.ra_in1k
+  mobilenetv2_100.ra_in1k:
     revision: 5afa12513b048c79b9147a5d210e9bdc50035481
     sha256: 55ea4fb3a96010b933710ebf44fc965b070d5cd054d3f35e44f2d1320b4a714e
+
+features:
+  densenet201: {backbone: densenet201.tv_in1k}
+  inception_v3: {backbone: inception_v3.tv_in1k}
+  mobilenet_v2: {backbone: mobilenetv2_100.ra_in1k}
+  # Architecture from the whole image, and texture from tiles near its own resolution.
+  recommended: {join: [recommended-whole, recommended-tiles]}
+  recommended-whole: &recommended
+    {backbone: densenet201.tv_in1k, normalise: false, clahe: false, square_root: true}
+  recommended-tiles:
+    {<<: *recommended, backbone: mobilenetv2_100.ra_in1k, scales: [2], layers: all, symmetries: 2}
+  fuzzy_c_means: {segmentation: fuzzy_c_means}
+  level_set: {segmentation: level_set}
+  grey_level: {segmentation: grey_level}

@@ -54,6 +54,8 @@ config:
                 <<: *names
                 items: {type: string, enum: *metrics}
                 default: [accuracy, precision, sensitivity, f1]
+          apply_to: *names
+          apply: {type: object}
           published:
             type: object
             required: [citation, columns, rows]
@@ -67,6 +69,15 @@ config:
       properties:
         format: {type: string, enum: [svg, pdf, png], default: svg}
         dpi: {type: integer, minimum: 50, maximum: 1200, default: 300}
+        width: {type: number, minimum: 3, maximum: 20, default: 7}
+        font: {type: string, default: DejaVu Sans}
+        font_size: {type: number, minimum: 5, maximum: 16, default: 8}
+        palette: {type: string, enum: [okabe-ito, tol-bright, tol-muted], default: okabe-ito}
+    report:
+      type: object
+      default: {}
+      properties:
+        shareable: {type: boolean, default: false}
 
 evaluation:
   type: object
@@ -92,6 +103,25 @@ schemes:
   5x2: {}
   official: {}
 
+apply:
+  type: object
+  properties:
+    dataset: {type: string}
+    features: {type: string}
+    model: {type: string}
+    threshold:
+      type: [number, string, object]
+      exclusiveMinimum: 0
+      exclusiveMaximum: 1
+      pattern: ^youden$
+      expected: "a number, 'youden' or '{sensitivity: 0.95}'"
+      required: [sensitivity]
+      properties:
+        sensitivity: {type: number, exclusiveMinimum: 0, maximum: 1}
+      default: 0.5
+    calibrate: {type: boolean, default: false}
+    independent_patients: {type: boolean, default: false}
+
 # A step that any model can take.
 select:
   type: object
@@ -99,18 +129,34 @@ select:
     method: {type: string, enum: [rfe, anova], default: rfe}
     features: {type: integer, minimum: 1, default: 4}
 
-features:
+# The three kinds of entry under `features:`.
+backbone:
   type: object
   required: [backbone]
   properties:
     backbone: {type: string}
     weights: {type: string}
     sha256: *sha256
+    stain: {type: string, enum: [none, reinhard], default: none}
     normalise: {type: boolean, default: true}
     clahe: {type: boolean, default: true}
     augment: {type: string, enum: [none, balance], default: none}
+    scales:
+      type: array
+      items: {type: [integer, string], enum: [whole, native, 1, 2, 3, 4, 5, 6, 7, 8]}
+      minItems: 1
+      uniqueItems: true
+      default: [whole]
+    symmetries: {type: integer, enum: [1, 2, 4, 8], default: 1}
+    square_root: {type: boolean, default: false}
+    layers: {type: string, enum: [last, all], default: last}
 
-morphometry:
+join:
+  type: object
+  properties:
+    join: {<<: *names, minItems: 2}
+
+segmentation:
   type: object
   properties:
     segmentation: {type: string, enum: [fuzzy_c_means, level_set, grey_level]}
@@ -126,6 +172,7 @@ table:
       patient: {type: string}
       columns: *values
       sheet: {type: string}
+      subgroups: *values
     table: {type: string}
     ignore: {type: array, items: {type: string}, default: []}
     categorical: {type: array, items: {type: string}, default: []}

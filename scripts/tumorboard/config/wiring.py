@@ -16,7 +16,7 @@ from tumorboard.job import FAILURE_MARK
 
 
 class Wiring:
-    """Looks up a job by its rule and its one wildcard."""
+    """Looks up a job by its rule and its wildcards."""
 
     def __init__(self, config: dict[str, Any]) -> None:
         try:
@@ -33,8 +33,9 @@ class Wiring:
         )
 
     def job(self, rule: str, wildcards: Any) -> Job:
-        """The job that a rule's wildcard names."""
-        return self.plan.jobs.by_rule[rule][wildcards[0]]
+        """The job that a rule's wildcards name."""
+        names = filter(None, map(wildcards.get, ("job", "study", "dataset")))
+        return self.plan.jobs.by_rule[rule]["/".join(names)]
 
     def inputs(self, rule: str) -> Callable[[Any], dict[str, Any]]:
         """A job's files, its script, and the library code that it runs."""

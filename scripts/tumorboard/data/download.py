@@ -1,6 +1,5 @@
 """Fetches files: from the mirror first, resumed after a cut, and verified before they appear."""
 
-import hashlib
 import logging
 import shutil
 import time
@@ -17,6 +16,7 @@ import urllib3
 from tqdm import tqdm
 
 from tumorboard.errors import InputError
+from tumorboard.provenance import checksum
 
 # Seconds to wait after each attempt in a row that brought nothing new.
 PAUSES = (1.0, 2.0, 4.0, 8.0)
@@ -100,12 +100,6 @@ def from_mirror(mirror: str, name: str, part: Path, sha256: str | None) -> bool:
     shutil.copyfile(copy, part)
     _verify(part, sha256, str(copy))
     return True
-
-
-def checksum(path: Path) -> str:
-    """A file's SHA-256."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _verify(part: Path, expected: str | None, origin: str) -> None:

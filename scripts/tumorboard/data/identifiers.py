@@ -1,6 +1,7 @@
 """Finds the columns that identify a row or a patient, which must never be features."""
 
 import re
+from typing import Any
 
 import pandas as pd
 
@@ -22,10 +23,14 @@ def identifier_columns(sheet: Sheet) -> list[str]:
     return [name for name in sheet.cells.columns if _IDENTIFIER.fullmatch(_words(name))]
 
 
-def patient_column(sheet: Sheet, named: str | None, ignored: set[str]) -> str | None:
+def patient_column(sheet: Sheet, settings: dict[str, Any], ignored: set[str]) -> str | None:
     """The column that groups the rows: the one named, or else the likeliest identifier."""
-    if named is not None:
-        return sheet.find(named, "patient")
+    if "patient" in settings:
+        return sheet.find(settings["patient"], "patient")
+    if (as_in_training := settings.get("new", {}).get("patient")) and sheet.has_values(
+        as_in_training
+    ):
+        return sheet.find(as_in_training, "patient")
 
     def likelihood(name: str) -> tuple[bool, bool, bool, int]:
         words = _words(name)

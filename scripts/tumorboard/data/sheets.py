@@ -2,7 +2,6 @@
 
 import csv
 import zipfile
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -25,6 +24,10 @@ _HEADER_WITHIN_ROWS = 50
 _MISSING = ["", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "\\n"]
 
 
+class HeaderlessError(InputError):
+    """No row has any of the column names that were looked for."""
+
+
 @dataclass
 class Sheet:
     """A table's cells, indexed by their row in the file. Missing cells are NaN."""
@@ -43,6 +46,11 @@ class Sheet:
         hint = suggestion(name, self.cells.columns)
         raise InputError(f"{self.path} has no column '{name}' (from '{setting}:'). {hint}")
 
+    def has_values(self, name: str) -> bool:
+        """Whether there is such a column, and something in it."""
+        columns = [column for column in self.cells.columns if folded(column) == folded(name)]
+        return bool(self.cells[columns].notna().any(axis=None))
+
     def filled(self, column: str, remedy: str) -> pd.Series:
         """A column as text, in which no cell may be missing."""
         values = self.cells[column]
@@ -53,9 +61,9 @@ class Sheet:
 
 
 def read_sheet(
-    path: Path, known_column: str, names: list[str] | None = None, worksheet: str | None = None
+    path: Path, known: list[str], names: list[str] | None = None, worksheet: str | None = None
 ) -> Sheet:
-    """Read CSV, TSV, xlsx, Parquet, ARFF or KEEL. The header is the row with the known column."""
+    """Read CSV, TSV, xlsx, Parquet, ARFF or KEEL. The header is the first row with a known name."""
     if not path.is_file():
         raise InputError(f"{path} is not a file.")
     if path.stat().st_size > MOST_BYTES:
@@ -68,15 +76,13 @@ def read_sheet(
         if suffix in (".arff", ".dat"):
             header = read_declared(path)
             declared = {"label": header.label, "categorical": frozenset(header.categorical)}
-            cells = _under_header(path, header.rows, header.label, header.names)
+            cells = _under_header(path, header.rows, [header.label], header.names)
         elif suffix in (".parquet", ".pq"):
             cells = _parquet_cells(path)
         elif suffix in WORKBOOK_SUFFIXES:
-            cells = _under_header(
-                path, _workbook_rows(path, known_column, worksheet), known_column, names
-            )
+            cells = _under_header(path, _workbook_rows(path, known, worksheet), known, names)
         else:
-            cells = _under_header(path, _text_rows(path, known_column, names), known_column, names)
+            cells = _under_header(path, _text_rows(path, known, names), known, names)
     except (csv.Error, zipfile.BadZipFile, pa.ArrowInvalid) as error:
         raise InputError(f"{path} cannot be read ({error}). Save it again.") from error
     if cells.empty:
@@ -97,20 +103,20 @@ def _parquet_cells(path: Path) -> pd.DataFrame:
     return frame
 
 
-def _text_rows(path: Path, known_column: str, names: list[str] | None) -> list[Row]:
+def _text_rows(path: Path, known: list[str], names: list[str] | None) -> list[Row]:
     text = read_text(path)
 
     def fit(delimiter: str) -> tuple[bool, int]:
         rows: list[Row] = []
         with suppress(csv.Error):
             rows += islice(delimited_rows(text, delimiter), _HEADER_WITHIN_ROWS)
-        header = None if names else _header_position(rows, known_column)
+        header = None if names else _header_position(rows, known)
         return header is not None, sum(len(cells) for _, cells in rows)
 
     return list(delimited_rows(text, max(DELIMITERS, key=fit)))
 
 
-def _workbook_rows(path: Path, known_column: str, worksheet: str | None) -> list[Row]:
+def _workbook_rows(path: Path, known: list[str], worksheet: str | None) -> list[Row]:
     from openpyxl import load_workbook
 
     workbook = load_workbook(path, read_only=True, data_only=True)
@@ -128,36 +134,36 @@ def _workbook_rows(path: Path, known_column: str, worksheet: str | None) -> list
         width = max((len(cells) for _, cells in rows), default=0)
         if rows:
             pages[page.title] = [(n, cells + [""] * (width - len(cells))) for n, cells in rows]
-    with_header = [
-        t for t, rows in pages.items() if _header_position(rows, known_column) is not None
-    ]
+    with_header = [t for t, rows in pages.items() if _header_position(rows, known) is not None]
     candidates = with_header or list(pages)
     if len(candidates) > 1:
         raise InputError(f"{path} has several sheets ({listed(candidates)}). Name one in 'sheet:'.")
     return pages[candidates[0]] if candidates else []
 
 
-def _header_position(rows: Iterable[Row], known_column: str) -> int | None:
-    for position, (_, cells) in enumerate(islice(rows, _HEADER_WITHIN_ROWS)):
-        names = [folded(cell.strip("'")) for cell in cells if cell]
-        if len(names) > 1 and folded(known_column) in names:
-            return position
-    return None
+def _header_position(rows: list[Row], known: list[str]) -> int | None:
+    top = [[folded(c.strip("'")) for c in cells if c] for _, cells in rows[:_HEADER_WITHIN_ROWS]]
+    # A title is one cell, even if it says "Diagnosis". So is the header of a single column.
+    fewest = min(2, max(map(len, top), default=0))
+    wanted = set(map(folded, known))
+    return next(
+        (n for n, names in enumerate(top) if len(names) >= fewest and wanted & {*names}), None
+    )
 
 
 def _under_header(
-    path: Path, rows: list[Row], known_column: str, names: list[str] | None
+    path: Path, rows: list[Row], known: list[str], names: list[str] | None
 ) -> pd.DataFrame:
     if not rows:
         raise InputError(f"{path} is empty.")
-    position = _header_position(rows, known_column)
+    position = _header_position(rows, known)
     if position is not None:
         names = [cell.strip("'") for cell in rows[position][1]]
         rows = rows[position + 1 :]
     elif names is None:
         top = max((cells for _, cells in rows[:5]), key=lambda cells: sum(map(bool, cells)))
-        raise InputError(
-            f"{path} has no column '{known_column}'. {suggestion(known_column, filter(None, top))} "
+        raise HeaderlessError(
+            f"{path} has no column '{known[0]}'. {suggestion(known[0], filter(None, top))} "
             "If the header is missing, name the columns in 'columns:'."
         )
     named_width = max(index for index, name in enumerate(names, start=1) if name)

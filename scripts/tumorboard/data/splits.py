@@ -40,12 +40,25 @@ def make_splits(
         except TooFewGroupsError as error:
             raise _too_few(error, settings, classes) from None
 
-    patients = groups_of(samples)
-    shared = [len(np.intersect1d(patients[test], patients[~test])) for _, _, test in folds]
+    patients, groups, label = (
+        pd.factorize(samples["patient"])[0],
+        groups_of(samples),
+        samples["label"].to_numpy(),
+    )
+
+    def counts(rows: np.ndarray) -> list[int]:
+        return [int(rows.sum()), int(label[rows].sum()), len(np.unique(patients[rows]))]
+
+    fold_counts: list[dict[str, Any]] = [
+        {"repeat": repeat, "fold": fold, "training": counts(~test), "test": counts(test)}
+        | {"shared": len(np.intersect1d(groups[test], groups[~test]))}
+        for repeat, fold, test in folds
+    ]
     tested = np.mean([test.mean() for _, _, test in folds])
     facts |= {
         "folds": len(folds),
-        "shared_patients": float(np.mean(shared)),
+        "shared_patients": float(np.mean([fold["shared"] for fold in fold_counts])),
+        "fold_counts": fold_counts,
         "test_train_ratio": float(tested / (1 - tested)),
     }
     tables = [

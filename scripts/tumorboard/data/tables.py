@@ -3,57 +3,72 @@
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from tumorboard.data.cohort import FEATURE_KEYS, Cohort, sample_table
 from tumorboard.data.identifiers import identifier_columns, patient_column, patient_ids
-from tumorboard.data.labels import binary_labels
-from tumorboard.data.sheets import read_sheet
-from tumorboard.data.values import typed_columns
+from tumorboard.data.labels import Labels, read_labels
+from tumorboard.data.sheets import Sheet, read_sheet
+from tumorboard.data.values import expected_columns, typed_columns
 from tumorboard.errors import InputError
+from tumorboard.provenance import checksum
 
 
 def read_table(settings: dict[str, Any], fetched: Path | None = None) -> Cohort:
-    """Every column is a feature, but for the label, identifiers and those to ignore."""
-    path = fetched or Path(settings["table"])
-    sheet = read_sheet(
-        path, settings.get("label", "label"), settings.get("columns"), settings.get("sheet")
-    )
-    label = sheet.find(settings.get("label", sheet.label), "label")
-    labels, classes = binary_labels(
-        sheet.filled(label, "Label each row, or delete it."), settings, f"{path}, column '{label}'"
-    )
+    """Every column is a feature, but for the label, identifiers and those to ignore.
+
+    For a table to be predicted, `new` in the settings has the model's `columns`, and how its
+    training table was read.
+    """
+    path, new = fetched or Path(settings["table"]), settings.get("new", {})
+    known = list(new["columns"])[:20] if new else [settings.get("label", "label")]
+    sheet = read_sheet(path, known, settings.get("columns"), settings.get("sheet"))
+    labels = read_labels(sheet, settings)
     ignored = {sheet.find(name, "ignore") for name in settings.get("ignore", [])}
-    categorical = {sheet.find(name, "categorical") for name in settings.get("categorical", [])}
-    categorical |= sheet.categorical
-    identifiers = [name for name in identifier_columns(sheet) if name != label]
-    patient = patient_column(sheet, settings.get("patient"), ignored)
-    set_aside = {*ignored, *identifiers, *FEATURE_KEYS, label, patient}
+    identifiers = [name for name in identifier_columns(sheet) if name != labels.column]
+    patient = patient_column(sheet, settings, ignored)
+    set_aside = {*ignored, *identifiers, *FEATURE_KEYS, patient}
+    if new:
+        features = expected_columns(sheet, new["columns"], settings.get("decimal"))
+    else:
+        features = _features(sheet, {*set_aside, labels.column}, settings)
+
+    samples = _sample_names(sheet, identifiers)
+    table = sample_table(
+        sheet.cells[[name for name in sheet.cells.columns if name in set_aside]],
+        sample=samples,
+        patient=patient_ids(sheet, patient) if patient else samples,
+        label=labels.values,
+    )
+    facts = cohort_facts(labels, patient) | {"checksum": checksum(path)} | settings.get("facts", {})
+    cohort = Cohort(table, facts, features)
+    return _complete_rows(cohort, path) if settings.get("missing") == "drop" and not new else cohort
+
+
+def cohort_facts(labels: Labels, patient: str | None) -> dict[str, Any]:
+    """What the report says of a user's data, and how to read more of the same kind."""
+    return {
+        "classes": labels.classes,
+        "patients_known": patient is not None,
+        "patient_column": patient,
+        "reading": {"label": labels.column, "patient": patient} | labels.sides,
+    }
+
+
+def _features(sheet: Sheet, set_aside: set[str | None], settings: dict[str, Any]) -> pd.DataFrame:
     has_values = sheet.cells.notna().any()
     names = [name for name in sheet.cells.columns if name not in set_aside and has_values[name]]
     if not names:
-        raise InputError(f"{path} has no column left to learn from.")
+        raise InputError(f"{sheet.path} has no column left to learn from.")
+    categorical = {sheet.find(name, "categorical") for name in settings.get("categorical", [])}
+    return typed_columns(sheet, names, categorical | sheet.categorical, settings.get("decimal"))
 
-    unique_ids = [
-        name
-        for name in identifiers
-        if sheet.cells[name].nunique() == len(sheet.cells) and not name.startswith("Unnamed")
-    ]
-    samples = (
-        sheet.cells[unique_ids[0]].astype("str")
-        if unique_ids
-        else [f"row-{number}" for number in range(1, len(labels) + 1)]
-    )
-    cohort = Cohort(
-        sample_table(
-            sheet.cells[[name for name in sheet.cells.columns if name in set_aside - {label}]],
-            sample=samples,
-            patient=patient_ids(sheet, patient) if patient else samples,
-            label=labels,
-        ),
-        {"classes": classes, "patients_known": patient is not None, "patient_column": patient}
-        | settings.get("facts", {}),
-        typed_columns(sheet, names, categorical, settings.get("decimal")),
-    )
-    return _complete_rows(cohort, path) if settings.get("missing") == "drop" else cohort
+
+def _sample_names(sheet: Sheet, identifiers: list[str]) -> list[str]:
+    for name in identifiers:
+        if sheet.cells[name].nunique() == len(sheet.cells) and not name.startswith("Unnamed"):
+            return sheet.cells[name].astype("str").tolist()
+    return [f"row-{number}" for number in range(1, len(sheet.cells) + 1)]
 
 
 def _complete_rows(cohort: Cohort, path: Path) -> Cohort:
@@ -64,4 +79,8 @@ def _complete_rows(cohort: Cohort, path: Path) -> Cohort:
     if samples["label"].nunique() < 2:
         raise InputError(f"{path}: 'missing: drop' leaves a class with no rows. Use 'impute'.")
     excluded = {"had missing values": int((~is_complete).sum())}
-    return Cohort(samples, cohort.facts | {"excluded": excluded}, features)
+    return Cohort(
+        samples,
+        cohort.facts | {"excluded": excluded, "patients_read": cohort.samples["patient"].nunique()},
+        features,
+    )

@@ -1,11 +1,13 @@
 """Turns a sheet's columns of text into numbers and categories."""
 
+import sys
+
 import numpy as np
 import pandas as pd
 
 from tumorboard.data.sheets import Sheet
 from tumorboard.data.text import folded
-from tumorboard.errors import InputError
+from tumorboard.errors import InputError, listed, suggestion
 
 MOST_CATEGORIES = 100
 
@@ -16,7 +18,12 @@ _PLAIN_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 
 
 def typed_columns(
-    sheet: Sheet, names: list[str], categorical: set[str], decimal: str | None
+    sheet: Sheet,
+    names: list[str],
+    categorical: set[str],
+    decimal: str | None,
+    *,
+    rest_are_numbers: bool = False,
 ) -> pd.DataFrame:
     """The named columns as floats or categories. A stray word among numbers is an error."""
     text = {
@@ -32,7 +39,7 @@ def typed_columns(
     for name in names:
         values = sheet.cells[name]
         if name in text:
-            values = _numbers(sheet, name, marks)
+            values = _numbers(sheet, name, marks, rest_are_numbers)
         if values is None or name in categorical:
             columns[name] = _categories(sheet, name, asked_for=name in categorical)
             continue
@@ -42,6 +49,30 @@ def typed_columns(
             raise _bad_cell(sheet, name, values.index[too_large][0], "is out of range. Correct it.")
         columns[name] = values
     return pd.DataFrame(columns).reset_index(drop=True)
+
+
+def expected_columns(
+    sheet: Sheet, expected: dict[str, list[str] | None], decimal: str | None
+) -> pd.DataFrame:
+    """A model's columns, found by name. `expected` has the categories of those that have any."""
+    present = {folded(name): name for name in sheet.cells.columns}
+    if absent := [name for name in expected if folded(name) not in present]:
+        hint = suggestion(absent[0], sheet.cells.columns)
+        raise InputError(f"{sheet.path} lacks the model's columns {listed(absent)}. {hint}")
+    own = {name: present[folded(name)] for name in expected}
+    categorical = {own[name] for name, levels in expected.items() if levels is not None}
+    table = typed_columns(sheet, list(own.values()), categorical, decimal, rest_are_numbers=True)
+    table.columns = list(expected)
+    for name, levels in expected.items():
+        values = table[name].dropna()
+        if levels is not None and not (unseen := values[~values.isin(levels)]).empty:
+            problem = (
+                f"{sheet.path}, column '{name}': the model never saw {listed(unseen.unique())}"
+            )
+            if len(unseen) > max(2, len(values) / 2):
+                raise InputError(f"{problem}. Spell them as in training: {listed(levels)}.")
+            print(f"{problem}, which count as missing.", file=sys.stderr)
+    return table
 
 
 def _pattern(mark: str) -> str:
@@ -56,14 +87,14 @@ def _marks(values: pd.Series) -> set[str]:
     return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
 
 
-def _numbers(sheet: Sheet, name: str, table_marks: set[str]) -> pd.Series | None:
+def _numbers(sheet: Sheet, name: str, table_marks: set[str], must_be: bool) -> pd.Series | None:
     """A column as numbers, or None if it holds categories."""
     column = sheet.cells[name]
     if table_marks == {"."} and (column.isna() | column.str.fullmatch(_PLAIN_NUMBER)).all():
         return column.astype("float64[pyarrow]").astype(float)
     values = column[column.notna() & ~column.isin(_DASHES)]
     valid = {mark: values.str.fullmatch(_pattern(mark)) for mark in ".,"}
-    if (valid["."] | valid[","]).sum() <= len(values) / 2:
+    if not must_be and (valid["."] | valid[","]).sum() <= len(values) / 2:
         return None
     marks = _marks(values) or table_marks
     with_comma = values[values.str.contains(",", regex=False) & valid[","]]
@@ -86,7 +117,9 @@ def _numbers(sheet: Sheet, name: str, table_marks: set[str]) -> pd.Series | None
 
 def _categories(sheet: Sheet, name: str, *, asked_for: bool) -> pd.Series:
     values = sheet.cells[name].astype("str")
-    values = values.map({value: folded(value) for value in values.dropna().unique()})
+    values = values.map(
+        {value: folded(value).removesuffix(".0") for value in values.dropna().unique()}
+    )
     count = values.nunique()
     if count > MOST_CATEGORIES or (not asked_for and count > max(10, values.count() / 2)):
         raise InputError(

@@ -1,5 +1,6 @@
 """The Wisconsin Diagnostic Breast Cancer table, from the copy that scikit-learn ships."""
 
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ def read_wdbc(settings: dict[str, Any], fetched: Path | None = None) -> Cohort:
     facts = {
         "classes": ["benign", "malignant"],
         "patients_known": True,
+        "checksum": sha256(features.to_numpy().tobytes()).hexdigest(),
         "credit": "Wolberg, Street and Mangasarian, University of Wisconsin",
     }
     return Cohort(

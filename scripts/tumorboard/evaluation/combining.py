@@ -11,7 +11,7 @@ import pandas as pd
 from tumorboard.data.cohort import groups_of
 from tumorboard.data.views import with_views
 from tumorboard.evaluation.folds import Outcome, fold_seed, run_folds
-from tumorboard.models.voting import choose_members, fuse
+from tumorboard.models.voting import as_members, choose_members, fuse
 from tumorboard.storage import read_facts, read_frame
 
 FoldKey = tuple[int, int]
@@ -42,7 +42,7 @@ class Combiner:
         samples = with_views(samples) if "path" in samples else samples
         self.outer = Stored(outer, settings["variants"], samples)
         self.inner = Stored(inner, settings["variants"], samples) if inner else self.outer
-        self.member_seconds = sum(read_facts(file)["fit_seconds"] for file in [*outer, *inner])
+        self.members = [read_facts(file) for file in [*outer, *inner]]
 
     def combine(self, threads: int = 1) -> tuple[pd.DataFrame, dict[str, Any]]:
         """The predictions of every rule or meta-learner on every fold, and facts about them."""
@@ -54,7 +54,8 @@ class Combiner:
             self._metas = {name: build(meta) for name, meta in self.settings["metas"].items()}
             work = self._stack
         table, facts = run_folds(work, sorted(self.outer.rows_of), threads)
-        return table, facts | {"fit_seconds": facts["fit_seconds"] + self.member_seconds}
+        seconds = sum(each["fit_seconds"] for each in [facts, *self.members])
+        return table, facts | {"fit_seconds": seconds, "versions": self.members[0]["versions"]}
 
     def _fuse(self, fold: FoldKey) -> Outcome:
         start, test = time.perf_counter(), self.outer.rows_of[fold]
@@ -65,9 +66,10 @@ class Combiner:
         variants, details = {}, {}
         for rule in self.settings["rules"]:
             members = choose_members(*evidence, rule, self.settings["search"])
-            variants[rule] = fuse(self.outer.probabilities[np.ix_(members, test)], rule)
+            variants[rule] = fuse(self.outer.probabilities[:, test][members], rule)
             details[f"chosen-{rule}"] = members
         seconds = time.perf_counter() - start
+        variants |= as_members(self.outer.probabilities[:, test])
         return Outcome(*fold, self.outer.samples[test], variants, seconds, details)
 
     def _stack(self, fold: FoldKey) -> Outcome:
@@ -84,4 +86,5 @@ class Combiner:
             seeded(meta, fold_seed(self.settings["seed"], *fold)).fit(*evidence)
             variants[name] = meta.predict_proba(self.outer.probabilities.T[test])[:, 1]
         seconds = (time.perf_counter() - start) / len(variants)
+        variants |= as_members(self.outer.probabilities[:, test])
         return Outcome(*fold, self.outer.samples[test], variants, seconds)

@@ -15,6 +15,7 @@ from tumorboard.models.columns import model_input
 from tumorboard.models.pipeline import PreparedClassifier
 from tumorboard.models.prepare import imputed
 from tumorboard.models.recipes import build, details, variant_probabilities
+from tumorboard.provenance import versions
 
 
 @dataclass
@@ -25,6 +26,17 @@ class Fold:
     number: int
     train: np.ndarray
     test: np.ndarray
+
+
+def feature_columns(
+    features: pd.DataFrame, without: list[str], split_column: str | None
+) -> pd.DataFrame:
+    """A feature table less its outcome columns, and the column that the folds are split by.
+
+    A test fold's sites, say, are never seen in training, so their column is no feature.
+    """
+    unwanted = {*without, split_column} - {*FEATURE_KEYS}
+    return features.drop(columns=[name for name in features if name in unwanted])
 
 
 class Evaluator:
@@ -69,7 +81,10 @@ class Evaluator:
         build(self.settings["model"])
         work = self._inner if "inner_folds" in self.settings else self._outer
         table, facts = run_folds(work, self.folds(splits), threads)
-        return table, facts | {"columns": len(self.columns)}
+        return table, facts | {
+            "columns": len(self.columns),
+            "versions": versions("numpy", "scikit-learn", "numba", "deap"),
+        }
 
     def fit(self, rows: np.ndarray, seed: int) -> PreparedClassifier:
         """The model of some rows."""

@@ -1,7 +1,9 @@
 """Metrics for two classes. One that is undefined is NaN, never 0."""
 
 import numpy as np
+import pandas as pd
 
+KEYS = ["dataset", "features", "evaluation", "optimistic", "model"]
 METRICS = [
     "accuracy",
     "balanced_accuracy",
@@ -50,6 +52,15 @@ def metrics(
         }
 
 
+def fold_scores(rows: pd.DataFrame) -> pd.DataFrame:
+    """Every metric on each fold of some predictions."""
+    columns = [rows[name].to_numpy() for name in ("label", "probability", "predicted")]
+    return pd.DataFrame(
+        {"repeat": repeat, "fold": fold} | metrics(*(column[positions] for column in columns))
+        for (repeat, fold), positions in sorted(rows.groupby(["repeat", "fold"]).indices.items())
+    )
+
+
 def _ranking_metrics(
     positive: np.ndarray, probability: np.ndarray, weights: np.ndarray
 ) -> dict[str, np.ndarray]:
@@ -63,5 +74,6 @@ def _ranking_metrics(
     positives, negatives = found[..., -1], raised[..., -1]
     return {
         "auc": (alarms * (found - hits / 2)).sum(axis=-1) / (positives * negatives),
-        "average_precision": np.nansum(hits * found / (found + raised), axis=-1) / positives,
+        "average_precision": (hits * found / np.maximum(found + raised, 1e-30)).sum(axis=-1)
+        / positives,
     }

@@ -1,36 +1,82 @@
-"""Gathers a study's stored predictions, and scores each fold.
-
-A panel is one data set under one evaluation: the models within it share their folds.
-"""
+"""Gathers a study's stored predictions, and scores each fold."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from tumorboard.data.views import with_views
-from tumorboard.evaluation.metrics import METRICS, metrics
+from tumorboard.evaluation.metrics import KEYS, METRICS, fold_scores
+from tumorboard.evaluation.panels import SUBGROUP_PREFIX, Panel, describe_panel, with_subgroups
 from tumorboard.storage import read_facts, read_frame
 
-KEYS = ["dataset", "features", "evaluation", "optimistic", "model"]
-
-Panel = dict[str, Any]
+_PREDICTED = [*KEYS, "repeat", "fold", "sample", "patient", "label", "probability", "predicted"]
 
 
-def describe_panel(panel: Panel, samples: pd.DataFrame, facts: dict[str, Any]) -> Panel:
-    """The panel with what the report needs to know of its cohort and its splits."""
-    counts = {
-        "samples": samples.groupby("label").size().tolist(),
-        "patients": samples.groupby("label")["patient"].nunique().tolist(),
-        "all_patients": samples["patient"].nunique(),
-        "has_images": "path" in samples,
-        "duplicates": int(samples["pixel_digest"].duplicated().sum()) if "path" in samples else 0,
-    }
-    protocol = panel["protocol"]
-    leaks = protocol["leaks"] or protocol["scheme"] == "official" or facts["shared_patients"]
-    return panel | facts | counts | {"optimistic": bool(leaks)}
+@dataclass
+class Gathered:
+    """A study's panels, described, and their tables in parts."""
+
+    panels: list[Panel] = field(default_factory=list)
+    _predictions: list[pd.DataFrame] = field(default_factory=list)
+    _scores: list[pd.DataFrame] = field(default_factory=list)
+    _cohorts: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def add_panel(self, panel: Panel, cohort: pd.DataFrame, fits: Iterator[Path]) -> None:
+        """Take the next of `fits` for each of the panel's fits."""
+        kept = cohort.filter(regex=f"^(sample$|path$|{SUBGROUP_PREFIX})")
+        self._cohorts[panel["dataset"]] = kept.assign(dataset=panel["dataset"])
+        if "augment_before_split" in panel["protocol"]["leaks"]:
+            cohort = with_views(cohort)
+        truth = cohort.set_index("sample")[["patient", "label"]]
+        for fit in panel["fits"]:
+            path = next(fits)
+            fit |= read_facts(path)
+            self._add_fit(
+                panel | fit,
+                dict(list(read_frame(path).join(truth, on="sample").groupby("variant"))),
+            )
+        self.panels.append(panel)
+        self.panels.sort(key=lambda each: each["optimistic"])
+
+    def _add_fit(self, fit: dict[str, Any], variants: dict[str, pd.DataFrame]) -> None:
+        def score(model: str, member: int, rows: pd.DataFrame) -> dict[str, Any]:
+            keys = {key: (fit | {"model": model})[key] for key in KEYS}
+            self._scores.append(fold_scores(rows).assign(**keys, member=member))
+            return keys
+
+        stored = sum(variant.startswith("member-") for variant in variants)
+        members = [variants[f"member-{n + 1}"] for n in range(fit["models"][-1].get("members", 0))]
+        for number, rows in enumerate(members, start=1):
+            score(fit["models"][-1]["family"], number, rows)
+        for model in fit["models"]:
+            rows = variants[model["variant"]]
+            self._predictions.append(rows.assign(**score(model["model"], 0, rows)))
+            own = members[: model.get("members", 0)]
+            model["seconds"] = fit["fit_seconds"] * (len(own) / stored if own else 1)
+            if len(own) > 1:
+                votes = np.sum([member["predicted"] for member in own], axis=0)
+                model["disagreement"] = np.mean(2 * votes * (len(own) - votes)) / (
+                    len(own) * (len(own) - 1)
+                )
+
+    def predictions(self) -> pd.DataFrame:
+        """Every model's test rows."""
+        return pd.concat(self._predictions, ignore_index=True)[_PREDICTED]
+
+    def scores(self) -> pd.DataFrame:
+        """Every fold's scores. A member's have its ensemble's family, and its number from 1."""
+        return pd.concat(self._scores, ignore_index=True)[
+            [*KEYS, "member", "repeat", "fold", *METRICS]
+        ]
+
+    def cohorts(self) -> pd.DataFrame:
+        """Each sample's image and subgroups, where it has any."""
+        return pd.concat(self._cohorts.values(), ignore_index=True)
 
 
 def gather(
@@ -39,50 +85,17 @@ def gather(
     splits: list[Path],
     features: list[Path],
     fits: list[Path],
-) -> tuple[pd.DataFrame, pd.DataFrame, list[Panel]]:
-    """The models' predictions; the folds' scores, with bags' members; and the panels described.
-
-    A member's scores have its bag's family as their model, and its number under `member`.
-    """
-    fit_files, feature_files, facts_of = iter(fits), iter(features), cache(read_facts)
-    predictions, scores, described = [], [], []
+) -> Gathered:
+    """The lists of files are in the order in which the panels mention them."""
+    gathered, facts_of = Gathered(), cache(read_facts)
+    fit_files, feature_files = iter(fits), iter(features)
     for panel, sample_file, split_file in zip(panels, samples, splits, strict=True):
-        cohort = read_frame(sample_file)
+        tables = {
+            name: next(feature_files)
+            for name in dict.fromkeys(f["features"] for f in panel["fits"])
+        }
+        cohort = with_subgroups(read_frame(sample_file), panel, next(iter(tables.values())))
         panel = describe_panel(panel, cohort, read_facts(sample_file) | read_facts(split_file))
-        names = dict.fromkeys(fit["features"] for fit in panel["fits"])
-        panel["features"] = {name: facts_of(next(feature_files)) for name in names}
-        if "augment_before_split" in panel["protocol"]["leaks"]:
-            cohort = with_views(cohort)
-        truth = cohort.set_index("sample")[["patient", "label"]]
-        for fit in panel["fits"]:
-            path = next(fit_files)
-            fit |= read_facts(path)
-            for model, member, rows in _variants(read_frame(path).join(truth, on="sample"), fit):
-                keys = {key: (panel | fit | {"model": model})[key] for key in KEYS}
-                scores.append(_fold_scores(rows).assign(**keys, member=member))
-                if not member:
-                    predictions.append(rows.assign(**keys))
-        described.append(panel)
-    columns = [*KEYS, "repeat", "fold", "sample", "patient", "label", "probability", "predicted"]
-    return (
-        pd.concat(predictions, ignore_index=True)[columns],
-        pd.concat(scores, ignore_index=True)[[*KEYS, "member", "repeat", "fold", *METRICS]],
-        sorted(described, key=lambda panel: panel["optimistic"]),
-    )
-
-
-def _variants(stored: pd.DataFrame, fit: dict[str, Any]) -> Iterator[tuple[str, int, pd.DataFrame]]:
-    by_variant = dict(list(stored.groupby("variant")))
-    for model in fit["models"]:
-        yield model["model"], 0, by_variant[model["variant"]]
-    largest = fit["models"][-1]
-    for member in range(1, largest.get("members", 0) + 1):
-        yield largest["family"], member, by_variant[f"member-{member}"]
-
-
-def _fold_scores(rows: pd.DataFrame) -> pd.DataFrame:
-    columns = [rows[name].to_numpy() for name in ("label", "probability", "predicted")]
-    return pd.DataFrame(
-        {"repeat": repeat, "fold": fold} | metrics(*(column[positions] for column in columns))
-        for (repeat, fold), positions in sorted(rows.groupby(["repeat", "fold"]).indices.items())
-    )
+        panel["features"] = {name: facts_of(path) for name, path in tables.items()}
+        gathered.add_panel(panel, cohort, fit_files)
+    return gathered

@@ -50,18 +50,35 @@ class _TransformersEncoder(nn.Module):
         return states[:, 0] if states.dim() == 3 else states.mean(dim=(2, 3))
 
 
-def load_backbone(name: str, weights: Path) -> Backbone:
+class _AllStages(nn.Module):
+    """The mean activations of every stage. Early ones describe texture, which transfers well."""
+
+    def __init__(self, stages: nn.Module) -> None:
+        super().__init__()
+        self.stages = stages
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        area = (1, 2) if getattr(self.stages, "output_fmt", "NCHW") == "NHWC" else (2, 3)
+        return torch.cat([maps.mean(dim=area) for maps in self.stages(images)], dim=1)
+
+
+def load_backbone(name: str, weights: Path, layers: str = "last") -> Backbone:
     """A timm architecture with a weights file, or the model in a folder. Nothing is downloaded."""
+    options: dict[str, Any] = {"features_only": True} if layers == "all" else {"num_classes": 0}
     try:
-        if not weights.is_dir():
-            source: dict[str, Any] = {"file": str(weights), "custom_load": False}
-            network = timm.create_model(name, True, pretrained_cfg_overlay=source, num_classes=0)
+        if weights.is_dir():
+            card = read_card(weights)
+            if card.library == "transformers":
+                if layers == "all":
+                    raise InputError(f"'layers: all' needs a timm model, and '{name}' is not one.")
+                return Backbone(_TransformersEncoder(weights), card)
+            network = timm.create_model(f"local-dir:{weights}", True, **options)
+        else:
+            source = {"file": str(weights), "custom_load": False}
+            network = timm.create_model(name, True, pretrained_cfg_overlay=source, **options)
             known = network.pretrained_cfg
-            return Backbone(network, Card(known["input_size"][1:], known["mean"], known["std"]))
-        card = read_card(weights)
-        if card.library == "transformers":
-            return Backbone(_TransformersEncoder(weights), card)
-        return Backbone(timm.create_model(f"local-dir:{weights}", True, num_classes=0), card)
+            card = Card(known["input_size"][1:], known["mean"], known["std"])
+        return Backbone(_AllStages(network) if layers == "all" else network, card)
     except InputError:
         raise
     except Exception as error:  # Each file format fails in its own way.

@@ -1,10 +1,13 @@
 """Runs a backbone over preprocessed images under Lightning, in constant memory."""
 
 import logging
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnxruntime
 import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
@@ -13,11 +16,11 @@ from pytorch_lightning.callbacks import BasePredictionWriter, TQDMProgressBar
 from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from tumorboard.errors import InputError
-from tumorboard.features.backbones import Backbone
+from tumorboard.features.backbones import Backbone, load_backbone
 from tumorboard.features.onnx_runtime import OnnxRunner, faithful_runner
-from tumorboard.features.pixels import PixelBatches
-
-Batch = tuple[dict[str, list[str]], np.ndarray]
+from tumorboard.features.pixels import Batch, PixelBatches
+from tumorboard.provenance import checksum, versions
+from tumorboard.storage import as_metadata
 
 _ROW_GROUP = 2048
 # Larger batches fall out of the processor's cache.
@@ -27,16 +30,26 @@ _EAGER_CPU_BATCH = 4
 class FeatureExtractor(LightningModule):
     """A backbone on the GPU or, on the CPU, in the fastest runtime that reproduces it."""
 
-    def __init__(self, backbone: Backbone, runner: OnnxRunner | None) -> None:
+    def __init__(
+        self, backbone: Backbone, runner: OnnxRunner | None, symmetries: int = 1, root: bool = False
+    ) -> None:
         super().__init__()
-        self.runner = runner
+        self.runner, self.symmetries, self.root = runner, symmetries, root
         self.backbone = backbone if runner else backbone.to(memory_format=torch.channels_last)
 
     def transfer_batch_to_device(self, batch: Batch, device: Any, dataloader_idx: int) -> Batch:
         return batch
 
     def predict_step(self, batch: Batch) -> np.ndarray:
-        _, pixels = batch
+        """Each picture's features: the mean over its tiles and their symmetries."""
+        views = islice(_symmetries(batch.pixels), self.symmetries)
+        features = np.mean([self._forward(np.ascontiguousarray(view)) for view in views], axis=0)
+        tiles = np.diff(batch.starts, append=len(features))
+        means = np.add.reduceat(features, batch.starts) / tiles[:, None]
+        # Pooled activations have long tails, which would let a few images steer a linear model.
+        return np.sign(means) * np.sqrt(np.abs(means)) if self.root else means
+
+    def _forward(self, pixels: np.ndarray) -> np.ndarray:
         if self.runner:
             return self.runner(pixels)
         images = torch.from_numpy(pixels).to(self.device)
@@ -44,12 +57,20 @@ class FeatureExtractor(LightningModule):
         return torch.cat([self.backbone(part) for part in parts]).float().cpu().numpy()
 
 
+def _symmetries(pixels: np.ndarray) -> Iterator[np.ndarray]:
+    """The eight symmetries of square tiles, those that differ most first. Others have four."""
+    is_square = pixels.shape[1] == pixels.shape[2]
+    sides = [pixels, pixels.swapaxes(1, 2)] if is_square else [pixels]
+    for flipped in ((), (1, 2), (1,), (2,)):
+        yield from (np.flip(side, flipped) for side in sides)
+
+
 class FeatureWriter(BasePredictionWriter):
     """Appends each batch's features to a Parquet feature table."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, facts: dict[str, Any]) -> None:
         super().__init__("batch")
-        self._path = path
+        self._path, self._facts = path, facts
         self._writer: pq.ParquetWriter | None = None
         self._keys: dict[str, list[str]] = {"sample": [], "view_of": []}
         self._features: list[np.ndarray] = []
@@ -59,7 +80,7 @@ class FeatureWriter(BasePredictionWriter):
     ) -> None:
         if not np.isfinite(features).all():
             raise InputError("The backbone gives values that are not finite. Check its weights.")
-        for name, values in batch[0].items():
+        for name, values in batch.keys.items():
             self._keys[name] += values
         self._features.append(features)
         if len(self._keys["sample"]) >= _ROW_GROUP:
@@ -75,6 +96,7 @@ class FeatureWriter(BasePredictionWriter):
             return
         columns = np.concatenate(self._features).T.astype(np.float32, order="C")
         table = pa.table(self._keys | {f"f{index}": values for index, values in enumerate(columns)})
+        table = table.replace_schema_metadata(as_metadata(self._facts))
         self._writer = self._writer or pq.ParquetWriter(
             self._path, table.schema, use_dictionary=False, write_statistics=False
         )
@@ -92,11 +114,38 @@ class _ProgressBar(TQDMProgressBar):
         self.predict_progress_bar.set_description(self._title, refresh=False)
 
 
-def tuned_extractor(backbone: Backbone, image: np.ndarray, threads: int) -> FeatureExtractor:
+def tuned_extractor(
+    backbone: Backbone, image: np.ndarray, threads: int, **pooling: Any
+) -> FeatureExtractor:
     """An extractor for this machine and for images of this one's shape."""
     torch.set_num_threads(threads)
     on_gpu = torch.cuda.is_available()
-    return FeatureExtractor(backbone, None if on_gpu else faithful_runner(backbone, image, threads))
+    return FeatureExtractor(
+        backbone, None if on_gpu else faithful_runner(backbone, image, threads), **pooling
+    )
+
+
+def extract_features(
+    pixels: Path, weights: Path, settings: dict[str, Any], features: Path, threads: int
+) -> None:
+    """Load the backbone that the settings name, and run it over a file of pixels."""
+    batches = PixelBatches(pixels)
+    backbone = load_backbone(settings["backbone"], weights, settings["layers"])
+    extractor = tuned_extractor(
+        backbone,
+        next(iter(batches)).pixels[0],
+        threads,
+        symmetries=settings["symmetries"],
+        root=settings["square_root"],
+    )
+    batches.facts |= {
+        "size": batches.size,
+        "weights": checksum(weights),
+        "precision": "float32",
+        "versions": versions("torch", "timm", "pytorch-lightning")
+        | {"onnxruntime": onnxruntime.__version__},
+    }
+    extract(extractor, batches, features, title=settings["backbone"])
 
 
 def extract(extractor: FeatureExtractor, batches: PixelBatches, path: Path, title: str) -> None:
@@ -108,7 +157,7 @@ def extract(extractor: FeatureExtractor, batches: PixelBatches, path: Path, titl
         devices=1,
         # Snakemake has placed this job already, whatever SLURM's variables say.
         plugins=[LightningEnvironment()],
-        callbacks=[FeatureWriter(path), _ProgressBar(title)],
+        callbacks=[FeatureWriter(path, batches.facts), _ProgressBar(title)],
         logger=False,
         enable_checkpointing=False,
     )

@@ -14,6 +14,7 @@ from tumorboard.data.cohort import Cohort
 from tumorboard.data.decoding import open_rgb
 from tumorboard.data.thumbnails import example, example_rows
 from tumorboard.features.morphometry import measure
+from tumorboard.provenance import versions
 
 _OUTLINE = (0, 255, 60)
 
@@ -34,6 +35,7 @@ def measure_all(
     table = pd.DataFrame(list(features)).astype(np.float32)
     facts = {
         "examples": examples,
+        "versions": versions("scikit-image") | {"opencv": cv2.__version__},
         "segmentation": method,
         "empty": int((table["nuclei_count"] == 0).sum()),
     }

@@ -54,7 +54,7 @@ def _nuclei(mask: np.ndarray, grey: np.ndarray) -> dict[str, float]:
     darkness = table[:, _SHAPE.index("darkness")]
     typical = np.median(darkness) if rows else 0
     margin = max(3 * 1.4826 * np.median(np.abs(darkness - typical)), 10) if rows else 0
-    return features | {"hyperchromatic": np.count_nonzero(darkness > typical + margin)}
+    return features | {"hyperchromatic": int((darkness > typical + margin).sum())}
 
 
 def _outlines(mask: np.ndarray) -> list[np.ndarray]:
@@ -101,7 +101,7 @@ def _histogram(colours: np.ndarray, grey: np.ndarray) -> dict[str, float]:
     skew = shares @ (np.arange(len(shares)) - mean) ** 3 / deviation**3 if deviation else 0
     entropy = -shares[shares > 0] @ np.log2(shares[shares > 0])
     values = [mean, deviation, skew, shares @ shares, entropy, *colours.mean(axis=0)]
-    return dict(zip(names, values, strict=True))
+    return dict(zip(names, map(float, values), strict=True))
 
 
 def _texture(mask: np.ndarray, grey: np.ndarray) -> dict[str, float]:

@@ -8,40 +8,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import cv2
-import numpy as np
 import pandas as pd
 from PIL import Image
 
 from tumorboard.data.decoding import open_rgb
+from tumorboard.data.thumbnails import example, example_rows
 from tumorboard.data.views import balancing_views
+from tumorboard.features.enhancing import enhance
 from tumorboard.features.pixels import Picture, write_pixels
+from tumorboard.features.tiling import tiles
 
 Result = TypeVar("Result")
-
-CLAHE_CLIP_LIMIT = 2.0
-CLAHE_TILES = (8, 8)
-
-
-def stretch_intensity(pixels: np.ndarray) -> np.ndarray:
-    """Min-max normalisation, over all channels together so that the hue stays."""
-    if pixels.min() == pixels.max():
-        return pixels
-    return cv2.normalize(pixels, np.empty_like(pixels), 0, 255, cv2.NORM_MINMAX)
-
-
-def equalise(pixels: np.ndarray) -> np.ndarray:
-    """Contrast-limited adaptive histogram equalisation of the lightness in CIELAB."""
-    lab = cv2.cvtColor(pixels, cv2.COLOR_RGB2LAB)
-    lightness = cv2.createCLAHE(CLAHE_CLIP_LIMIT, CLAHE_TILES).apply(cv2.extractChannel(lab, 0))
-    return cv2.cvtColor(cv2.insertChannel(lightness, lab, 0), cv2.COLOR_LAB2RGB)
-
-
-def enhance(image: Image.Image, settings: dict[str, Any]) -> Image.Image:
-    """The steps that come before augmentation and resizing."""
-    for wanted, step in (("normalise", stretch_intensity), ("clahe", equalise)):
-        if settings[wanted]:
-            image = Image.fromarray(step(np.asarray(image)))
-    return image
 
 
 def preprocess(
@@ -58,8 +35,7 @@ def preprocess(
 
     def pictures(row: Any) -> list[Picture]:
         def resized(name: str, image: Image.Image) -> Picture:
-            pixels = np.asarray(image.resize(size[::-1], Image.Resampling.BILINEAR))
-            return Picture(name, row.sample, pixels)
+            return Picture(name, row.sample, tiles(image, size, settings["scale"]))
 
         image = enhance(open_rgb(row.path), settings)
         return [resized(row.sample, image)] + [
@@ -68,8 +44,12 @@ def preprocess(
         ]
 
     rows = samples[["sample", "path", "pixel_digest"]].itertuples()
-    count = len(samples) + sum(map(len, views.values()))
-    write_pixels(chain.from_iterable(map_ahead(pictures, rows, threads)), count, size, path)
+    examples = [
+        example(row, enhance(open_rgb(row["path"]), settings))
+        for row in samples.loc[example_rows(samples)].to_dict("records")
+    ]
+    all_pictures = chain.from_iterable(map_ahead(pictures, rows, threads))
+    write_pixels(all_pictures, size, {"examples": examples}, path)
 
 
 def map_ahead(

@@ -70,7 +70,7 @@ def grey_level(pixels: np.ndarray) -> np.ndarray:
     The bands maximise the variance between the blocks of the co-occurrence matrix, so that pairs
     which straddle an edge do not move the cuts.
     """
-    levels = cv2.normalize(_red(pixels), None, 0, _GREY_LEVELS - 1, cv2.NORM_MINMAX)  # type: ignore[call-overload]
+    levels = cv2.normalize(_red(pixels), None, 0, _GREY_LEVELS - 1, cv2.NORM_MINMAX)
     around = cv2.blur(levels, (5, 5))
     pairs = np.bincount(
         (levels.astype(int) * _GREY_LEVELS + around).ravel(), minlength=_GREY_LEVELS**2

@@ -33,8 +33,8 @@ class Findings:
         return cls(tables, panels, settings)
 
     def rows(self, table: str, panel: dict[str, Any]) -> pd.DataFrame:
-        """A table's rows about one panel."""
-        return rows_of(self.tables[table], panel)
+        """A table's rows about one panel, which may be none."""
+        return rows_of(self.tables[table], panel) if table in self.tables else pd.DataFrame()
 
     def panel_of(self, row: Any) -> dict[str, Any]:
         """The panel that a row is about."""

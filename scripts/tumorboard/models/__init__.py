@@ -22,10 +22,12 @@ _MODULES = {
     "PerceptronClassifier": "perceptron",
     "PreparedClassifier": "pipeline",
     "Preparer": "prepare",
+    "RecommendedClassifier": "recommended",
     "SMOClassifier": "presets",
     "SVMClassifier": "svm",
     "Selector": "selection",
     "StackedClassifier": "combined",
+    "TunedClassifier": "tuning",
     "ZeroRClassifier": "presets",
 }
 

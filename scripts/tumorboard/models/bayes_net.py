@@ -44,7 +44,7 @@ class BayesNetClassifier(MixedClassifier):
 
     def _intervals(self, codes: np.ndarray) -> np.ndarray:
         intervals = codes[:, self.informative_].astype(float)
-        for values, column in zip(intervals.T, self.informative_, strict=True):
+        for values, column in zip(intervals.T, self.informative_.tolist(), strict=True):
             if column in self.cuts_:
                 values[:] = np.where(
                     np.isnan(values), np.nan, self.cuts_[column].searchsorted(values)

@@ -105,9 +105,16 @@ class BoostedClassifier(MixedClassifier):
         # A pure leaf must not claim certainty, or its rows' weights would never matter again.
         return learner.set_params(laplace=True) if isinstance(learner, C45Classifier) else learner
 
-    def _probability(self, X: Any) -> np.ndarray:
+    def member_probabilities(self, X: Any) -> np.ndarray:
+        """Each member's probability of the second class: members x rows."""
         X = self._as_table(X, reset=False)
-        positive = np.array([member.predict_proba(X)[:, 1] for member in self.estimators_])
+        return np.array([member.predict_proba(X)[:, 1] for member in self.estimators_])
+
+    def _probability(self, X: Any) -> np.ndarray:
+        return self.combine(self.member_probabilities(X))
+
+    def combine(self, positive: np.ndarray) -> np.ndarray:
+        """The ensemble's probability, from its members'."""
         votes = np.where(positive > 0.5, positive, positive - 1) * (positive != 0.5)
         return (1 + np.average(votes, axis=0, weights=self.estimator_weights_)) / 2
 

@@ -113,7 +113,7 @@ def _keep(sorted_rows: np.ndarray, rows: np.ndarray, all_rows: int) -> np.ndarra
     kept, count = np.empty(size + 1, dtype=sorted_rows.dtype), 0
     for row in sorted_rows.ravel():
         kept[count] = row
-        count += is_kept[row]
+        count += int(is_kept[row])
     return kept[:size].reshape(len(sorted_rows), len(rows))
 
 

@@ -32,7 +32,8 @@ class EUSBoostClassifier(BoostedClassifier):
     ----------
     minority_class_ : the class that is kept whole.
     sample_indices_ : the training rows of each round.
-    history_ : for each round, a DEAP logbook of `evaluations`, `best`, `worst` and `threshold`.
+    history_ : for each round, arrays over its generations: `evaluations`, the `best` and `worst`
+        fitness, and the incest `threshold`.
     """
 
     def __init__(
@@ -71,7 +72,7 @@ class EUSBoostClassifier(BoostedClassifier):
             winners[done], logbook = search(
                 evaluate, fitness.genes, self.population, self.evaluations, rng
             )
-            self.history_.append(logbook)
+            self.history_.append({name: np.array(logbook.select(name)) for name in logbook.header})
             counts = is_minority.astype(int)
             counts[~is_minority] = unpacked(winners[done], fitness.genes)
             return counts if winners[done].any() else under(y, rng)

@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
-from tumorboard.models.base import fit_with_groups
 from tumorboard.models.mixed import MixedClassifier
 from tumorboard.models.prepare import Preparer
+from tumorboard.models.weighting import fit_by_patient
 
 
 class PreparedClassifier(MixedClassifier):
@@ -20,14 +20,20 @@ class PreparedClassifier(MixedClassifier):
     estimator : the classifier.
     scale : as in Preparer, or None for an estimator that takes the table as it is.
     selector : a Selector, or None to keep every column.
+    weight_patients : let each of the `groups` count the same in the estimator's fit.
     """
 
     def __init__(
-        self, estimator: Any, scale: str | None = "standard", selector: Any = None
+        self,
+        estimator: Any,
+        scale: str | None = "standard",
+        selector: Any = None,
+        weight_patients: bool = False,
     ) -> None:
         self.estimator = estimator
         self.scale = scale
         self.selector = selector
+        self.weight_patients = weight_patients
 
     def fit(self, X: Any, y: Any, groups: Any = None, prepare_on: Any = None) -> Self:
         """Fit. Other rows and labels in `prepare_on` are a leak that a study has asked for."""
@@ -39,7 +45,9 @@ class PreparedClassifier(MixedClassifier):
         for step in self.steps_:
             seen = step.fit_transform(seen, labels)
         prepared = self.prepared(X) if prepare_on else seen
-        self.estimator_ = fit_with_groups(clone(self.estimator), prepared, y, groups)
+        self.estimator_ = fit_by_patient(
+            clone(self.estimator), prepared, y, groups, self.weight_patients
+        )
         return self
 
     def prepared(self, X: Any) -> Any:

@@ -30,7 +30,7 @@ def choose_members(probabilities: np.ndarray, y: np.ndarray, rule: str, search: 
     """
 
     def hits(members: tuple[int, ...]) -> int:
-        return np.count_nonzero((fuse(probabilities[list(members)], rule) > 0.5) == y)
+        return int(np.count_nonzero((fuse(probabilities[list(members)], rule) > 0.5) == y))
 
     everyone = range(len(probabilities))
     if search == "fixed":
@@ -46,3 +46,8 @@ def choose_members(probabilities: np.ndarray, y: np.ndarray, rule: str, search: 
     else:
         raise ValueError(f"search must be 'fixed', 'greedy' or 'all', not {search!r}.")
     return sorted(max(candidates, key=hits))
+
+
+def as_members(probabilities: np.ndarray) -> dict[str, np.ndarray]:
+    """Members' probabilities under the names by which a job stores them."""
+    return {f"member-{number}": row for number, row in enumerate(probabilities, start=1)}

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from tumorboard.findings.store import Findings
 from tumorboard.report import words
-from tumorboard.report.canvas import Drawing, colour, marker, new_figure
+from tumorboard.report.canvas import Drawing, colour, marker, new_figure, shortened, side_by_side
 from tumorboard.report.ranking_figures import LEGEND, scott_knott_plot
 
 _PLOTS_PER_ROW = 3
@@ -51,7 +51,7 @@ def bagging_figures(findings: Findings) -> Iterator[Drawing]:
 
 def _by_size(bags: pd.DataFrame, metric: str, title: str) -> Figure:
     families = bags.groupby("family", sort=False)
-    columns = min(len(families), _PLOTS_PER_ROW)
+    columns = side_by_side(min(len(families), _PLOTS_PER_ROW))
     rows = -(-len(families) // columns)
     figure = new_figure(0.7 + 1.9 * rows)
     grid = figure.subplots(rows, columns, sharey=True, squeeze=False)
@@ -65,13 +65,20 @@ def _by_size(bags: pd.DataFrame, metric: str, title: str) -> Figure:
                 line["members"], line[metric] * scale, marker=marker(number), ms=4, **style
             )
             axes.plot(line["members"], line["member_mean"] * scale, ":", **style)
-        axes.set(title=family, xlabel="Members", xticks=sorted(own["members"].unique()))
+        axes.set(
+            title=shortened(family, 24), xlabel="Members", xticks=sorted(own["members"].unique())
+        )
         axes.grid(axis="y")
     for axes in grid.flat[len(families) :]:
         axes.remove()
     for axes in grid[:, 0]:
         axes.set_ylabel(words.heading(metric))
-    figure.suptitle(title)
+    figure.suptitle(shortened(title, 80))
     if len(handles) > 1:
-        figure.legend(handles.values(), handles, loc="outside lower center", ncols=4)
+        figure.legend(
+            handles.values(),
+            map(shortened, handles),
+            loc="outside lower center",
+            ncols=side_by_side(3),
+        )
     return figure

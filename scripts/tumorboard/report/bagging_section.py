@@ -74,7 +74,7 @@ def _members(bags: pd.DataFrame, metric: str) -> list[Block]:
         for row in bags.sort_values(["evaluation", *_ARCHITECTURE, "members"]).to_dict("records")
     ]
     caption = f"{words.heading(metric)} of each bag and of its members."
-    return [*blocks, Table("bags-and-members", caption, table, folded=len(table) > 12)]
+    return [*blocks, Table("bags-and-members", caption, table)]
 
 
 def _sizes(bags: pd.DataFrame, published: list[dict[str, Any]]) -> list[Block]:

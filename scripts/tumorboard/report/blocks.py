@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+_LONG_TABLE = 32
+
 
 @dataclass
 class Table:
@@ -10,8 +12,14 @@ class Table:
     name: str
     caption: str
     rows: list[dict[str, str]]
-    # A long table of detail starts closed on the screen.
-    folded: bool = False
+    # Whether it starts closed on the screen. By default a long one does.
+    folded: bool | None = None
+    # One that is too wide or too long for paper is only named there.
+    printed: bool = True
+
+    def __post_init__(self) -> None:
+        if self.folded is None:
+            self.folded = len(self.rows) > _LONG_TABLE
 
     @property
     def columns(self) -> list[str]:
@@ -21,7 +29,9 @@ class Table:
     def is_numeric(self, column: str) -> bool:
         """Whether a column is set flush right."""
         cells = [row.get(column, "") for row in self.rows]
-        return all(cell.lstrip("+-<")[:1].isdigit() or cell in ("", "undefined") for cell in cells)
+        return all(
+            cell.lstrip("+-<")[:1].isdigit() or cell[:9] in ("", "undefined") for cell in cells
+        )
 
 
 @dataclass

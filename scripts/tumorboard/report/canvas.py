@@ -9,14 +9,22 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.rcsetup import cycler
 
+from tumorboard.errors import InputError, suggestion
 from tumorboard.naming import unused_slug
 from tumorboard.report.blocks import Picture
 
-# Okabe and Ito's colours, which readers with colour blindness can tell apart.
-PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000"]
+# Readers with colour blindness can tell the colours of each apart.
+PALETTES = {
+    "okabe-ito": ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000"],
+    "tol-bright": ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#000000"],
+    "tol-muted": ["#332288", "#CC6677", "#117733", "#999933", "#88CCEE", "#882255", "#44AA99"],
+}
 MARKERS = "osD^vPX"
-WIDTH = 7.0
+# The width, in inches, and the type, in points, that heights and lengths of text are given for.
+_USUAL_WIDTH, _USUAL_TYPE = 7, 8
 
 
 @dataclass
@@ -31,7 +39,7 @@ class Drawing:
 
 def colour(number: int) -> str:
     """The palette's colours, in turn."""
-    return PALETTE[number % len(PALETTE)]
+    return f"C{number}"
 
 
 def marker(number: int) -> str:
@@ -41,22 +49,44 @@ def marker(number: int) -> str:
 
 def shortened(text: str, most: int = 44) -> str:
     """Text that fits its place in a figure. Its middle goes, as names differ most at the ends."""
+    most = max(8, round(most * _room()))
     return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
 
 
 def new_figure(height: float) -> Figure:
-    """A figure of the common width, and a height in inches."""
-    return Figure(figsize=(WIDTH, height), layout="constrained")
+    """A figure of the configured width. Its height, in inches, grows with the type."""
+    height *= mpl.rcParams["font.size"] / _USUAL_TYPE
+    return Figure(figsize=(mpl.rcParams["figure.figsize"][0], height), layout="constrained")
+
+
+def side_by_side(wanted: int) -> int:
+    """How many of some small plots fit in a row."""
+    return wanted if _room() > 0.85 else min(wanted, 2)
+
+
+def _room() -> float:
+    return (
+        mpl.rcParams["figure.figsize"][0] / _USUAL_WIDTH * _USUAL_TYPE / mpl.rcParams["font.size"]
+    )
 
 
 def save_all(drawings: Iterable[Drawing], folder: Path, settings: dict[str, Any]) -> list[Picture]:
     """Draw and write each figure, and return them as the page shows them."""
+    installed = fontManager.get_font_names()
+    if settings["font"].casefold() not in map(str.casefold, installed):
+        hint = suggestion(settings["font"], installed)
+        raise InputError(
+            f"Configuration, at figures.font: '{settings['font']}' is not installed. {hint}"
+        )
     folder.mkdir()
     style: Any = {
-        "font.size": 8,
+        "figure.figsize": (settings["width"], 1),
+        "axes.prop_cycle": cycler(color=PALETTES[settings["palette"]]),
+        "font.size": settings["font_size"],
         "font.family": "sans-serif",
-        "font.sans-serif": ["DejaVu Sans"],
-        "axes.titlesize": 9,
+        "font.sans-serif": [settings["font"], "DejaVu Sans"],
+        "axes.titlesize": "medium",
+        "figure.titlesize": "large",
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.axisbelow": True,

@@ -41,7 +41,7 @@ def fusion_sections(findings: Findings) -> Iterator[Section]:
         Table(
             "fusion-members", "How often each learner was chosen, in per cent of the folds.", usage
         ),
-        Table("fusion-subsets", "The commonest choices.", subsets, folded=len(subsets) > 12),
+        Table("fusion-subsets", "The commonest choices.", subsets),
     ]
     yield Section("fusion", "Fusion", blocks)
 
@@ -90,6 +90,6 @@ def selection_sections(findings: Findings) -> Iterator[Section]:
         "Features are selected anew in each split. Stability is Nogueira's index: 1 if every split "
         "keeps the same features, and 0 if they agree no more than chance would.",
         Table("selection-stability", "The selected features and their stability.", overview),
-        Table("feature-ranking", "The ranking of the features.", ranks, folded=len(ranks) > 20),
+        Table("feature-ranking", "The ranking of the features.", ranks),
     ]
     yield Section("selection", "Feature selection", blocks)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from tumorboard.findings.store import Findings
 from tumorboard.report import words
-from tumorboard.report.canvas import Drawing, colour, marker, new_figure, shortened
+from tumorboard.report.canvas import Drawing, colour, marker, new_figure, shortened, side_by_side
 
 _AXES = {
     "roc": ("ROC", "1 − specificity", "Sensitivity"),
@@ -26,22 +26,23 @@ def curve_figures(findings: Findings) -> Iterator[Drawing]:
         prevalence = (first["tp"] + first["fn"]) / first[["tp", "fn", "fp", "tn"]].sum()
         yield Drawing(
             f"curves-{title}",
-            f"ranking-{number}",
+            f"ranking-{number}-end",
             f"The leading models on {title}, all folds pooled. Grey lines show chance, perfect "
             "calibration, and calling everyone positive.",
             _curves(findings.rows("curves", panel), prevalence, title),
         )
         yield Drawing(
             f"confusion-{title}",
-            f"ranking-{number}",
+            f"ranking-{number}-end",
             f"Confusion matrices on {title}, with each tested sample counted once on average.",
             _confusion(confusion, panel["classes"], title),
         )
 
 
 def _curves(curves: pd.DataFrame, prevalence: float, title: str) -> Figure:
-    figure = new_figure(2.7)
-    grid = dict(zip(_AXES, figure.subplots(1, 4), strict=True))
+    rows = 1 if side_by_side(4) == 4 else 2
+    figure = new_figure(0.9 + 1.8 * rows)
+    grid = dict(zip(_AXES, figure.subplots(rows, 4 // rows).flat, strict=True))
     risks = np.linspace(0, 0.95, 40)
     guides = {
         "roc": ([0, 1], [0, 1]),
@@ -65,15 +66,17 @@ def _curves(curves: pd.DataFrame, prevalence: float, title: str) -> Figure:
             lines = grid[kind].plot(points["x"], points["y"], color=colour(number), lw=1, **style)
         handles += lines
         labels.append(shortened(words.contender(own.iloc[0])))
-    figure.legend(handles, labels, loc="outside lower center", ncols=2)
+    figure.legend(handles, labels, loc="outside lower center", ncols=side_by_side(4) // 2)
     figure.suptitle(shortened(title, 80))
     return figure
 
 
 def _confusion(confusion: pd.DataFrame, classes: list[str], title: str) -> Figure:
-    figure = new_figure(2.3)
+    columns = side_by_side(len(confusion))
+    rows = -(-len(confusion) // columns)
+    figure = new_figure(0.4 + 1.9 * rows)
     names = [shortened(name, 10) for name in classes]
-    grid = figure.subplots(1, len(confusion), sharey=True, squeeze=False)[0]
+    grid = [figure.add_subplot(rows, columns, place + 1) for place in range(len(confusion))]
     for axes, row in zip(grid, confusion.to_dict("records"), strict=True):
         counts = np.array([[row["tn"], row["fp"]], [row["fn"], row["tp"]]])
         shares = counts / counts.sum(axis=1, keepdims=True)
@@ -85,7 +88,7 @@ def _confusion(confusion: pd.DataFrame, classes: list[str], title: str) -> Figur
         name = "\non ".join(shortened(part, 20) for part in words.contender(row).split(" on ", 1))
         axes.set(title=name, xlabel="Predicted", ylim=(1.5, -0.5), box_aspect=1)
         axes.set_xticks([0, 1], names)
-        axes.set_yticks([0, 1], names)
+        axes.set_yticks([0, 1], names, rotation=90, va="center")
     grid[0].set_ylabel("True")
     figure.suptitle(shortened(title, 80))
     return figure

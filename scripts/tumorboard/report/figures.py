@@ -11,6 +11,11 @@ from tumorboard.report.bagging_figures import bagging_figures
 from tumorboard.report.canvas import save_all
 from tumorboard.report.curve_figures import curve_figures
 from tumorboard.report.ensemble_figures import stacking_figures
+from tumorboard.report.overview_figures import (
+    cost_figures,
+    critical_difference_figures,
+    leak_figures,
+)
 from tumorboard.report.published_figures import published_figures
 from tumorboard.report.ranking_figures import ranking_figures
 from tumorboard.report.search_figures import search_figures
@@ -19,9 +24,12 @@ _KINDS = [
     published_figures,
     ranking_figures,
     curve_figures,
+    search_figures,
+    critical_difference_figures,
+    leak_figures,
+    cost_figures,
     bagging_figures,
     stacking_figures,
-    search_figures,
 ]
 
 

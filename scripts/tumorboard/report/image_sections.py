@@ -7,16 +7,16 @@ from tumorboard.report import words
 from tumorboard.report.blocks import Block, Caution, Gallery, Section
 
 
-def image_sections(findings: Findings) -> Iterator[Section]:
-    """A few images of each data set, as each set of features saw them."""
+def image_sections(findings: Findings, shareable: bool) -> Iterator[Section]:
+    """A few images of each data set, as each set of features saw them, unless it is shared."""
     blocks: list[Block] = []
     for panel in {panel["dataset"]: panel for panel in findings.panels}.values():
         name, shown = words.dataset_name(panel), []
         for features, facts in panel["features"].items():
-            examples = facts.get("examples", [])
+            examples = [] if shareable else facts.get("examples", [])
             if facts.get("empty"):
-                images = words.counted(facts["empty"], "image")
-                blocks.append(Caution(f"{features} finds no nuclei in {images} of {name}."))
+                empty = words.counted(facts["empty"], "image")
+                blocks.append(Caution(f"{features} finds no nuclei in {empty} of {name}."))
             for stage, caption in (("before", "as read"), ("after", _after(features, facts))):
                 images = [
                     (e[stage], f"{e['sample']} ({panel['classes'][e['label']]})") for e in examples

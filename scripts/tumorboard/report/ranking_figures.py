@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from tumorboard.findings.store import Findings
 from tumorboard.report import words
-from tumorboard.report.canvas import Drawing, colour, marker, new_figure
+from tumorboard.report.canvas import Drawing, colour, marker, new_figure, shortened
 
 LEGEND = "Points are means and lines span the folds. Models of one colour cannot be told apart."
 
@@ -25,8 +25,10 @@ def scott_knott_plot(ranking: pd.DataFrame, labels: list[str], metric: str, titl
         axes.plot(
             mean, rows.index, marker(cluster - 1), color=colour(cluster - 1), ms=4.5, label=cluster
         )
-    axes.set_yticks(shown.index, labels)
-    axes.set(xlabel=words.heading(metric), ylim=(len(shown) - 0.4, -0.6), title=title)
+    axes.set_yticks(shown.index, list(map(shortened, labels)))
+    axes.set(
+        xlabel=words.heading(metric), ylim=(len(shown) - 0.4, -0.6), title=shortened(title, 56)
+    )
     axes.grid(axis="x")
     axes.legend(title="Cluster", loc="upper left", bbox_to_anchor=(1, 1))
     return figure

@@ -1,39 +1,135 @@
-"""The ranking of each panel."""
+"""Each panel's ranking, performance and paired comparisons."""
 
 from collections.abc import Iterator
+from typing import Any
 
+import pandas as pd
+
+from tumorboard.evaluation.metrics import METRICS
+from tumorboard.findings.curves import LEADERS
 from tumorboard.findings.store import Findings
 from tumorboard.report import words
-from tumorboard.report.blocks import Section, Table
+from tumorboard.report.blocks import Block, Section, Table
 
 _USUAL_METRICS = ["accuracy", "precision", "sensitivity", "specificity", "f1", "auc"]
-_LONG_TABLE = 20
 
 
 def ranking_sections(findings: Findings) -> Iterator[Section]:
-    """How the models were ranked, then a plot and a table for each panel."""
-    settings = findings.settings
-    voters = words.series([words.METRIC_NAMES[voter] for voter in settings["voters"]])
-    design = {
-        "oneway": "one-way, which treats the folds as independent",
-        "block": "with folds as blocks, not corrected for their overlap",
-        "corrected": "with folds as blocks and the variance corrected for their overlap",
-    }[settings["design"]]
-    method = (
-        f"Models are clustered on {words.METRIC_NAMES[settings['metric']]} by the Scott-Knott test "
-        f"at the {settings['alpha']:g} level ({design}). Within a cluster they are ranked by a "
-        f"Borda count over {voters}. Scores are means over the folds."
-    )
-    yield Section("ranking", "Ranking", [method])
-    metrics = dict.fromkeys([settings["metric"], *_USUAL_METRICS, *settings["voters"]])
+    """How the models were ranked, then the tables of each panel. Its figures join them."""
+    yield Section("ranking", "Results", [words.ranking_method(findings.settings)])
     for number, panel in enumerate(findings.panels):
-        name = words.panel_name(panel)
-        rows = [
-            {"Rank": str(row["rank"]), "Model": words.contender(row)}
-            | {words.heading(metric): words.number(row[metric], metric) for metric in metrics}
-            | {"Cluster": str(row["cluster"]), "Borda": f"{row['borda']:g}"}
-            for row in findings.rows("ranking", panel).to_dict("records")
+        name, ranking = words.panel_name(panel), findings.rows("ranking", panel)
+        blocks: list[Block] = [_ranking(ranking, panel, findings.settings)]
+        for level, scores in (
+            ("sample", ranking),
+            ("patient", findings.rows("per_patient", panel)),
+        ):
+            if not scores.empty:
+                blocks += _performance(scores, level, name, panel["optimistic"])
+        if len(ranking) > 1:
+            blocks.append(_differences(findings, panel))
+        yield Section(f"ranking-{number}", name, blocks, level=3)
+    if "selection_bias" in findings.tables:
+        yield _winners_curse(findings)
+    if "across" in findings.tables:
+        yield _across(findings.tables["across"])
+
+
+def _ranking(ranking: pd.DataFrame, panel: dict[str, Any], settings: dict[str, Any]) -> Table:
+    first, name = settings["metric"], words.panel_name(panel)
+    others = [m for m in dict.fromkeys([*_USUAL_METRICS, *settings["voters"]]) if m != first]
+    rows = [
+        {"Rank": str(row["rank"]), "Model": words.contender(row)}
+        | {words.heading(first): words.bracketed(row, first)}
+        | {words.heading(metric): words.number(row[metric], metric) for metric in others}
+        | {"Cluster": str(row["cluster"]), "Borda": f"{row['borda']:g}"}
+        for row in ranking.to_dict("records")
+    ]
+    return Table(f"ranking-{name}", f"Ranking on {name}: {words.protocol(panel)}.", rows)
+
+
+def _performance(scores: pd.DataFrame, level: str, name: str, is_minor: bool) -> Iterator[Table]:
+    measures = METRICS + (["recognition"] if level == "patient" else [])
+    records = scores.to_dict("records")
+    leaders = [
+        {"Measure": words.heading(metric)}
+        | {words.contender(row): words.bracketed(row, metric) for row in records[:LEADERS]}
+        for metric in measures
+    ]
+    caption = f"per {level} on {name}, with 95% intervals."
+    yield Table(f"leaders-per-{level}-{name}", f"The leading models {caption}", leaders, is_minor)
+    if len(records) > LEADERS:
+        everyone = [
+            {"Model": words.contender(row)}
+            | {words.heading(m): words.bracketed(row, m) for m in measures}
+            for row in records
         ]
-        caption = f"Ranking on {name}: {words.protocol(panel)}."
-        table = Table(f"ranking-{name}", caption, rows, folded=len(rows) > _LONG_TABLE)
-        yield Section(f"ranking-{number}", name, [table], level=3)
+        yield Table(
+            f"all-per-{level}-{name}", f"All models {caption}", everyone, folded=True, printed=False
+        )
+
+
+def _differences(findings: Findings, panel: dict[str, Any]) -> Table:
+    metric, name = findings.settings["metric"], words.panel_name(panel)
+    tests = {"t test": "p_t"} | (
+        {"5×2 F test": "p_f"} if panel["protocol"]["scheme"] == "5x2" else {}
+    )
+    rows = [
+        {"Model": words.contender(row), "Difference": words.number(row["difference"], metric, "+")}
+        | {
+            "95% interval": " to ".join(
+                words.number(row[end], metric, "+") for end in ("lower", "upper")
+            )
+        }
+        | {
+            f"p, {test}{note}": words.p_value(row[column + suffix])
+            for test, column in tests.items()
+            for note, suffix in (("", ""), (" (Holm)", "_holm"))
+        }
+        for row in findings.rows("differences", panel).to_dict("records")
+    ]
+    best = words.contender(findings.rows("ranking", panel).iloc[0])
+    caption = (
+        f"{words.heading(metric)} of each model less that of {best} on {name}, by the corrected "
+        "resampled t test."
+    )
+    return Table(f"differences-{name}", caption, rows, folded=panel["optimistic"] or None)
+
+
+def _winners_curse(findings: Findings) -> Section:
+    metric = findings.settings["metric"]
+    rows = [
+        {"Data": words.panel_name(findings.panel_of(row)), "Models": str(row["models"])}
+        | {"The winner's own": words.number(row["own"], metric)}
+        | {"Picking the best": words.number(row["corrected"], metric)}
+        for row in findings.tables["selection_bias"].to_dict("records")
+    ]
+    text = (
+        "A winner owes some of its score to luck. To allow for that, the best model is picked on a "
+        "bootstrap sample of the patients and scored on the others, over many such samples."
+    )
+    caption = f"{words.heading(metric)} of the winner, and of picking the best on other patients."
+    return Section(
+        "winners-curse", "The winner's curse", [text, Table("winners-curse", caption, rows)]
+    )
+
+
+def _across(across: pd.DataFrame) -> Section:
+    blocks: list[Block] = []
+    tables: list[Block] = []
+    for _, own in across.groupby(["optimistic", "evaluation"]):
+        first, name = own.iloc[0], words.evaluation_name(own.iloc[0])
+        blocks.append(
+            f"Under {name}, {words.contender(first)} has the best mean rank over "
+            f"{first['datasets']} data sets (Friedman's p: {words.p_value(first['friedman'])})."
+        )
+        rows = [
+            {"Model": words.contender(row), "Mean rank": f"{row['mean_rank']:.2f}"}
+            | {"p against the first (Nemenyi)": words.p_value(row["nemenyi"][first["position"]])}
+            for row in own.to_dict("records")
+        ]
+        tables.append(Table(f"mean-ranks-{name}", f"Mean ranks under {name}.", rows))
+    blocks.append(
+        "The tests take the data sets to be independent, as magnifications of one cohort are not."
+    )
+    return Section("across", "Across data sets", blocks + tables)

@@ -17,6 +17,7 @@ METRIC_NAMES = {
     "average_precision": "average precision",
     "brier": "Brier score",
     "rmse": "RMSE",
+    "recognition": "patient recognition rate",
 }
 _PLAIN_METRICS = {"mcc", "auc", "average_precision", "brier", "rmse"}
 
@@ -109,6 +110,21 @@ def panel_name(panel: Panel) -> str:
     return f"{dataset_name(panel)}, {evaluation_name(panel)}"
 
 
+def ranking_method(settings: dict[str, Any]) -> str:
+    """How the models were ranked."""
+    design = {
+        "oneway": "one-way, which treats the folds as independent",
+        "block": "with folds as blocks, not corrected for their overlap",
+        "corrected": "with folds as blocks and the variance corrected for their overlap",
+    }[settings["design"]]
+    return (
+        f"Scores are means over the folds. Models are clustered on "
+        f"{METRIC_NAMES[settings['metric']]} by Scott and Knott's (1974) test at the "
+        f"{settings['alpha']:g} level, {design}. Within a cluster they are ranked by a Borda "
+        f"count over {series([METRIC_NAMES[voter] for voter in settings['voters']], 12)}."
+    )
+
+
 def protocol(panel: Panel) -> str:
     """How a panel was split, as a phrase."""
     settings = panel["protocol"]
@@ -126,3 +142,21 @@ def protocol(panel: Panel) -> str:
     if unit == "sample" or (unit == "patient" and not panel["patients_known"]):
         unit = "image" if panel["has_images"] else "row"
     return f"{scheme}, split by {unit}"
+
+
+def decision(fixed: dict[str, Any]) -> str:
+    """How a saved model turns probabilities into calls."""
+    rule = fixed["rule"]
+    origin = "as configured"
+    if rule == "youden":
+        origin = "which maximise Youden's index out of fold"
+    elif isinstance(rule, dict):
+        origin = f"the highest that reach a sensitivity of {rule['sensitivity']:.1%} out of fold"
+    sample, patient = fixed["sample"], fixed["patient"]
+    return (
+        f"A sample is called positive above {sample['threshold']:.3g}, and a patient where the "
+        f"mean of their samples is above {patient['threshold']:.3g}, {origin}. Out of fold, "
+        f"that gave a sensitivity of {sample['sensitivity']:.1%} and a specificity of "
+        f"{sample['specificity']:.1%} per sample. The probabilities are "
+        f"{'calibrated by Platt scaling' if fixed['calibration'] else 'not recalibrated'}."
+    )

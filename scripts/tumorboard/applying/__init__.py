@@ -1,0 +1,1 @@
+"""The final model of a study: fitted on all its data, saved, and applied to new patients."""
