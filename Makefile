@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 RULES := Snakefile rules
 
-.PHONY: run test lint format
+.PHONY: run test test-system lint format
 
 # Further Snakemake flags go in ARGS: make run ARGS="--configfile my.yaml"
 run: $(INSTALLED)
@@ -11,6 +11,10 @@ run: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# Needs root, Debian's SLURM, and conda with Snakemake in $$TUMORBOARD_TEST_CONDA: see .ci/run.
+test-system: $(INSTALLED)
+	$(BIN)/pytest tests/system $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -26,5 +30,5 @@ format: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[images,dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@

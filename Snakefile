@@ -21,6 +21,12 @@ rule all:
         RESULTS / "index.html",
 
 
+rule fetch:
+    """All the data and weights, so that the other jobs need no network."""
+    input:
+        wiring.plan.downloads,
+
+
 rule rankings:
     """Every study's scores and ranking, without figures."""
     input:

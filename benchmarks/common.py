@@ -28,10 +28,10 @@ def yardstick(name: str, *arguments: object) -> dict:
     return json.loads(output.splitlines()[-1])
 
 
-def run_workflow(folder: Path, config: dict, *flags: str) -> float:
+def run_workflow(folder: Path, config: dict, *flags: str, root: Path = ROOT) -> float:
     """The wall seconds of a whole Snakemake run in a folder."""
     (folder / "benchmark.yaml").write_text(yaml.safe_dump(config))
-    command = [sys.executable, "-m", "snakemake", *flags, "--snakefile", ROOT / "Snakefile"]
+    command = [sys.executable, "-m", "snakemake", *flags, "--snakefile", root / "Snakefile"]
     command += ["--cores", "all", "--configfile", "benchmark.yaml"]
     start = time.perf_counter()
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)

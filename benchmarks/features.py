@@ -1,4 +1,7 @@
-"""Feature extraction against plain_features.py: read, resize and forward pass of 500 images."""
+"""Feature extraction against plain_features.py: read, resize and forward pass of 500 images.
+
+Both sides use the GPU where there is one, and then the yardstick gets a loader on each core.
+"""
 
 import tempfile
 import time
@@ -16,7 +19,7 @@ from torchvision import transforms
 from tumorboard.config.validate import REGISTRY
 from tumorboard.data.listing import image_files
 from tumorboard.features.backbones import load_backbone
-from tumorboard.features.extract import extract, tuned_extractor
+from tumorboard.features.extract import FeatureExtractor, extract
 from tumorboard.features.pixels import PixelBatches
 from tumorboard.features.preprocess import preprocess
 
@@ -32,7 +35,9 @@ def measure(name: str, folder: Path, scratch: Path) -> dict:
     size = card["input_size"][1:]
     backbone = load_backbone(name, Path(hf_hub_download(f"timm/{name}", "model.safetensors")))
     # Loading the model is left out on both sides.
-    extractor = tuned_extractor(backbone, np.full((*size, 3), 128, dtype=np.uint8), CORES)
+    extractor = FeatureExtractor(backbone).tune(
+        np.stack([np.asarray(Image.open(path).resize(size)) for path in paths[:48]]), CORES
+    )
     start = time.perf_counter()
     preprocess(samples, size, PLAIN, scratch / "pixels.arrow", CORES)
     extract(extractor, PixelBatches(scratch / "pixels.arrow"), scratch / "features.parquet", name)
@@ -43,12 +48,22 @@ def measure(name: str, folder: Path, scratch: Path) -> dict:
     with torch.inference_mode():
         expected = plain(torch.stack([prepare(Image.open(path)) for path in paths[:CHECKED]]))
     found = torch.tensor(pd.read_parquet(scratch / "features.parquet").iloc[:CHECKED, 2:].values)
-    plain_seconds = yardstick("plain_features.py", name, folder, "--limit", IMAGES)["seconds"]
+    plain_seconds = yardstick(
+        "plain_features.py",
+        name,
+        folder,
+        "--limit",
+        IMAGES,
+        "--workers",
+        CORES if extractor.on_gpu else 0,
+    )["seconds"]
     return {
         "backbone": name,
         "plain (s)": plain_seconds,
         "ours (s)": seconds,
         "ratio": plain_seconds / seconds,
+        "precision": extractor.arithmetic,
+        "least cosine": f"{torch.cosine_similarity(found, expected).min():.5f}",
         "relative error": float(((found - expected).norm(dim=1) / expected.norm(dim=1)).max()),
     }
 

@@ -10,6 +10,9 @@ rule fit_final:
         LOGS / "fit_final/{study}.log",
     conda:
         "../envs/models.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("fit_final"),
     params:
         settings=wiring.settings("fit_final"),
     shell:
@@ -30,6 +33,9 @@ rule apply:
         LOGS / "apply/{study}-{dataset}.log",
     conda:
         "../envs/models.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("apply"),
     params:
         settings=wiring.settings("apply"),
     shell:

@@ -19,6 +19,12 @@ if not (workflow.config_settings.configfiles and "studies" in config):
 if DeploymentMethod.CONDA not in workflow.deployment_settings.deployment_method:
     use_this_python()
 
+
+def local_cores():
+    """The cores that all jobs share, or None where a cluster gives each job its own."""
+    return workflow.cores if workflow.local_exec and not workflow.remote_exec else None
+
+
 wiring = Wiring(config)
 RESULTS = wiring.plan.results
 RESOURCES = wiring.plan.jobs.resources

@@ -2,19 +2,18 @@
 # fetch gigabytes again. Both therefore enter as parameters that Snakemake does not track.
 
 
-localrules:
-    download,
-    download_model,
-
-
 rule download:
     """Fetch one file from the mirror or its host, and verify it."""
     output:
         file=update(RESOURCES / "downloads/{job}"),
     log:
         LOGS / "download/{job}.log",
+    localrule: True
     conda:
         "../envs/data.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("download"),
     params:
         script=lambda wildcards, output: script_of("download"),
         settings=wiring.untracked_settings("download"),
@@ -28,8 +27,12 @@ rule download_model:
         folder=directory(RESOURCES / "models/{job}"),
     log:
         LOGS / "download_model/{job}.log",
+    localrule: True
     conda:
         "../envs/data.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("download_model"),
     params:
         script=lambda wildcards, output: script_of("download_model"),
         settings=wiring.untracked_settings("download_model"),
@@ -48,6 +51,9 @@ rule unpack:
         LOGS / "unpack/{job}.log",
     conda:
         "../envs/data.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("unpack"),
     params:
         script=lambda wildcards, output: script_of("unpack"),
     shell:

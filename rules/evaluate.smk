@@ -8,7 +8,9 @@ rule fit:
         LOGS / "fit/{job}.log",
     conda:
         "../envs/models.yaml"
-    threads: wiring.fit_threads("fit", workflow.cores)
+    threads: wiring.fit_threads("fit", local_cores)
+    resources:
+        **wiring.resources("fit"),
     params:
         settings=wiring.settings("fit"),
     shell:
@@ -27,7 +29,9 @@ rule combine:
         LOGS / "combine/{job}.log",
     conda:
         "../envs/models.yaml"
-    threads: wiring.fit_threads("combine", workflow.cores)
+    threads: wiring.fit_threads("combine", local_cores)
+    resources:
+        **wiring.resources("combine"),
     params:
         settings=wiring.settings("combine"),
     shell:
@@ -49,6 +53,9 @@ rule score:
         LOGS / "score/{study}.log",
     conda:
         "../envs/report.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("score"),
     params:
         settings=wiring.settings("score"),
     shell:
@@ -74,6 +81,9 @@ rule rank:
         LOGS / "rank/{study}.log",
     conda:
         "../envs/report.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("rank"),
     params:
         settings=wiring.settings("rank"),
     shell:

@@ -9,6 +9,8 @@ rule preprocess:
     conda:
         "../envs/features.yaml"
     threads: 8
+    resources:
+        **wiring.resources("preprocess"),
     params:
         settings=wiring.settings("preprocess"),
     shell:
@@ -26,7 +28,11 @@ rule extract_features:
         LOGS / "extract_features/{job}.log",
     conda:
         "../envs/features.yaml"
+        if wiring.plan.accelerator == "cpu"
+        else "../envs/features-cuda.yaml"
     threads: 16
+    resources:
+        **wiring.resources("extract_features"),
     params:
         settings=wiring.settings("extract_features"),
     shell:
@@ -45,6 +51,27 @@ rule join_features:
         LOGS / "join_features/{job}.log",
     conda:
         "../envs/data.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("join_features"),
     shell:
         "python -s {input.script:q} --parts {input.parts:q} --features {output.features:q}"
+        " --log {log:q}"
+
+
+rule join_shards:
+    """Put the features of a large data set's shards one after the other."""
+    input:
+        unpack(wiring.inputs("join_shards")),
+    output:
+        features=WORK / "whole/{job}.parquet",
+    log:
+        LOGS / "join_shards/{job}.log",
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("join_shards"),
+    shell:
+        "python -s {input.script:q} --shards {input.shards:q} --features {output.features:q}"
         " --log {log:q}"

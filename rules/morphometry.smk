@@ -9,6 +9,8 @@ rule measure_nuclei:
     conda:
         "../envs/features.yaml"
     threads: 16
+    resources:
+        **wiring.resources("measure_nuclei"),
     params:
         settings=wiring.settings("measure_nuclei"),
     shell:
@@ -26,6 +28,9 @@ rule list_cases:
         LOGS / "list_cases/{job}.log",
     conda:
         "../envs/data.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("list_cases"),
     shell:
         "python -s {input.script:q} --images {input.images:q} --samples {output.samples:q}"
         " --log {log:q}"
@@ -41,6 +46,9 @@ rule join_cases:
         LOGS / "join_cases/{job}.log",
     conda:
         "../envs/data.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("join_cases"),
     shell:
         "python -s {input.script:q} --images {input.images:q} --measured {input.measured:q}"
         " --features {output.features:q} --log {log:q}"

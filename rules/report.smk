@@ -1,11 +1,6 @@
 report: "captions/workflow.rst"
 
 
-localrules:
-    write_report,
-    write_index,
-
-
 rule draw_figures:
     """Draw a study's figures, as files and for the page."""
     input:
@@ -22,8 +17,12 @@ rule draw_figures:
         previews=WORK / "studies/{study}/previews.json",
     log:
         LOGS / "draw_figures/{study}.log",
+    localrule: True
     conda:
         "../envs/report.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("draw_figures"),
     params:
         settings=wiring.settings("draw_figures"),
     shell:
@@ -46,8 +45,12 @@ rule write_report:
         tables=directory(RESULTS / "{study}/tables"),
     log:
         LOGS / "write_report/{study}.log",
+    localrule: True
     conda:
         "../envs/report.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("write_report"),
     params:
         settings=wiring.settings("write_report"),
     shell:
@@ -64,8 +67,12 @@ rule write_index:
         page=RESULTS / "index.html",
     log:
         LOGS / "write_index/index.log",
+    localrule: True
     conda:
         "../envs/report.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("write_index"),
     params:
         settings=lambda wildcards: wiring.index_settings(),
     shell:

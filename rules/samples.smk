@@ -8,6 +8,9 @@ rule draw_synthetic:
         LOGS / "draw_synthetic/{job}.log",
     conda:
         "../envs/data.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("draw_synthetic"),
     params:
         settings=wiring.settings("draw_synthetic"),
     shell:
@@ -26,6 +29,9 @@ rule read_table:
         LOGS / "read_table/{job}.log",
     conda:
         "../envs/data.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("read_table"),
     params:
         settings=wiring.settings("read_table"),
     shell:
@@ -44,6 +50,8 @@ rule read_images:
     conda:
         "../envs/data.yaml"
     threads: 8
+    resources:
+        **wiring.resources("read_images"),
     params:
         settings=wiring.settings("read_images"),
     shell:
@@ -63,6 +71,9 @@ rule split:
     priority: 10
     conda:
         "../envs/data.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("split"),
     params:
         settings=wiring.settings("split"),
     shell:

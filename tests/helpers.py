@@ -62,8 +62,8 @@ def random_weights(path, name=TINY_BACKBONE, seed=0):
 
 
 def snakemake_command(folder, config, *flags, root=ROOT):
-    command = [sys.executable, "-m", "snakemake", *flags, "--snakefile", root / "Snakefile"]
-    command += ["--cores", "2", "--directory", folder]
+    command = [sys.executable, "-m", "snakemake", "--cores", "2", *flags]
+    command += ["--snakefile", root / "Snakefile", "--directory", folder]
     if config is not None:
         text = config if isinstance(config, str) else yaml.safe_dump(config, sort_keys=False)
         (folder / "test.yaml").write_text(text)
@@ -71,17 +71,16 @@ def snakemake_command(folder, config, *flags, root=ROOT):
     return command
 
 
-def snakemake(folder, config, *flags, root=ROOT, fails=False, env=None):
-    """Run the workflow in a folder, and return what it printed."""
-    done = subprocess.run(
-        snakemake_command(folder, config, *flags, root=root),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        env=os.environ | (env or {}),
-    )
-    assert (done.returncode != 0) == fails, done.stdout[-1500:]
+def run(command, folder, fails=False, env=None):
+    """Run a command in a folder, and return all that it printed."""
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    done = subprocess.run(command, cwd=folder, text=True, env=os.environ | (env or {}), **streams)
+    assert (done.returncode != 0) == fails, done.stdout[-2500:]
     return done.stdout
+
+
+def snakemake(folder, config, *flags, root=ROOT, **options):
+    return run(snakemake_command(folder, config, *flags, root=root), folder, **options)
 
 
 def jobs_in(output):

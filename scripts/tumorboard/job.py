@@ -1,6 +1,7 @@
 """Runs a script's `main` as a job: flags in, a log, and outputs that appear whole or not at all."""
 
 import argparse
+import errno
 import inspect
 import json
 import logging
@@ -8,6 +9,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
@@ -28,6 +30,8 @@ def run(main: Callable[..., None]) -> NoReturn:
         filename=arguments.pop("log"), filemode="w", level=logging.INFO, format="%(message)s"
     )
     logging.captureWarnings(True)
+    # On a full disk the log fails too, and its complaints would bury the cause.
+    logging.raiseExceptions = False
     if "settings" in kinds:
         arguments["settings"] = json.load(sys.stdin)
     outputs = {name: arguments[name] for name, kind in kinds.items() if kind is Output}
@@ -36,9 +40,8 @@ def run(main: Callable[..., None]) -> NoReturn:
         with staged(outputs) as drafts:
             main(**arguments | drafts)
     except Exception as error:
-        foreseen = isinstance(error, InputError)
-        cause = str(error) if foreseen else f"{type(error).__name__}: {error}"
-        logging.info("", exc_info=not foreseen)
+        cause = _cause(error, next(iter(outputs.values() or arguments.values())))
+        logging.info("", exc_info=not isinstance(error, InputError))
         logging.error("%s%s", FAILURE_MARK, cause)
         print(f"\nError: {cause}\n", file=sys.stderr)
         status = 1
@@ -46,6 +49,14 @@ def run(main: Callable[..., None]) -> NoReturn:
     sys.stderr.flush()
     # Tearing down scikit-learn or PyTorch takes longer than many jobs do.
     os._exit(status)
+
+
+def _cause(error: Exception, place: Path) -> str:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"The disk is full, at {place}. Make room and run again; finished jobs are kept."
+    if isinstance(error, MemoryError | BrokenExecutor):
+        return "The job ran out of memory, or was killed. Give it more, or run with fewer --cores."
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def _parse_flags(kinds: dict[str, Any], description: str | None) -> dict[str, Any]:

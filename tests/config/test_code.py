@@ -2,6 +2,7 @@
 
 import ast
 import re
+import subprocess
 import sys
 import tomllib
 
@@ -73,9 +74,9 @@ def test_every_script_has_a_rule_with_an_environment():
     assert set(RULES) == {path.stem for path in SCRIPTS.glob("*.py")}
 
 
-@pytest.mark.parametrize("rule", RULES)
-def test_a_rule_declares_all_that_it_imports(rule):
-    files, packages = files_of(rule), environment(RULES[rule])
+@pytest.mark.parametrize(("rule", "env"), [*RULES.items(), ("extract_features", "features-cuda")])
+def test_a_rule_declares_all_that_it_imports(rule, env):
+    files, packages = files_of(rule), environment(env)
     for name in {name for path in files for name in imports_of(path)}:
         parts = name.split(".")
         if parts[0] == "tumorboard":
@@ -87,10 +88,10 @@ def test_a_rule_declares_all_that_it_imports(rule):
             assert distribution(parts[0]) in packages
 
 
-@pytest.mark.parametrize("name", sorted(set(RULES.values())))
+@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("envs/*.yaml")))
 def test_environments_have_the_bounds_of_the_project(name):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    bounds = requirements(project["dependencies"] + project["optional-dependencies"]["images"])
+    bounds = requirements(project["dependencies"])
     for package, bound in environment(name).items():
         assert package in ("python", "pip") or bounds[package] == bound
 
@@ -100,3 +101,33 @@ def test_the_snakefile_needs_only_what_snakemake_brings():
     packages = {name.partition(".")[0] for path in files for name in imports_of(path)}
     others = packages - sys.stdlib_module_names - {"tumorboard"}
     assert others <= {"yaml", "jsonschema", "charset_normalizer"}
+
+
+# A package may import from those before it, and from the modules at the top.
+LAYERS = [
+    "data",
+    "config",
+    "stats",
+    "features",
+    "models",
+    "evaluation",
+    "findings",
+    "report",
+    "applying",
+    "commands",
+]
+
+
+@pytest.mark.parametrize("package", LAYERS)
+def test_imports_run_one_way(package):
+    library = SCRIPTS / "tumorboard"
+    assert {path.parent.name for path in library.glob("*/__init__.py")} == set(LAYERS)
+    names = {name for path in (library / package).glob("*.py") for name in imports_of(path)}
+    used = {name.split(".")[1] for name in names if name.startswith("tumorboard.")}
+    assert not used & set(LAYERS[LAYERS.index(package) + 1 :])
+
+
+def test_the_estimators_need_no_pytorch():
+    blocked = "import sys; sys.modules.update(dict.fromkeys(['torchvision', 'timm', 'snakemake']))"
+    use = "from tumorboard.models import *; EUSBoostClassifier(); assert 'torch' not in sys.modules"
+    assert subprocess.run([sys.executable, "-c", f"{blocked}; {use}"], cwd=SCRIPTS).returncode == 0

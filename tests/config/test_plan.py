@@ -1,8 +1,12 @@
+from contextlib import nullcontext
+from types import SimpleNamespace
+
 import pytest
 import yaml
 
 from helpers import ROOT
 from tumorboard.config.plan import Plan
+from tumorboard.config.resources import resources_of
 from tumorboard.errors import InputError
 
 
@@ -77,3 +81,39 @@ def test_the_bagging_study_has_the_papers_180_configurations():
     by_patient = [panel for panel in panels if panel["evaluation"] == "by-patient"]
     assert sum(len(fit["models"]) for panel in by_patient for fit in panel["fits"]) == 180
     assert len(plan.jobs.by_rule["extract_features"]) == 12
+
+
+@pytest.mark.parametrize(
+    ("path", "is_refused"),
+    [
+        ("results/s/tables/mine.csv", True),
+        ("results/s/scores.csv", True),
+        ("results/s/applied/new.csv", True),
+        ("results/_work/mine.csv", True),
+        ("results/s/applied/mine.csv", False),
+        ("results/mine.csv", False),
+        ("resources/downloads/mine.csv", False),
+    ],
+)
+@pytest.mark.parametrize("through_a_link", [False, True])
+def test_an_input_is_refused_where_the_run_would_delete_it(
+    tmp_path, monkeypatch, path, is_refused, through_a_link
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / path).parent.mkdir(parents=True)
+    (tmp_path / path).touch()
+    (tmp_path / "link.csv").symlink_to(path)
+    config = study(apply_to=["new"]) | {
+        "datasets": {"new": {"table": "link.csv" if through_a_link else path}}
+    }
+    with pytest.raises(InputError, match="would be lost") if is_refused else nullcontext():
+        assert count(config, "apply") == 1
+
+
+def test_resources_grow_with_the_input_and_with_each_attempt():
+    for needs in resources_of("read_table", lambda _: 0).values():
+        asks = [
+            needs(None, SimpleNamespace(size_mb=size), *[1] * (needs.__name__ == "mem_mb"), attempt)
+            for size, attempt in ((1, 1), (500, 1), (500, 2))
+        ]
+        assert asks[0] < asks[1] < asks[2]

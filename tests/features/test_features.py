@@ -15,6 +15,7 @@ from tumorboard.data.drawing import paint, patient_stains, scattered
 from tumorboard.data.images import read_images
 from tumorboard.errors import InputError
 from tumorboard.features import extract as extraction
+from tumorboard.features import gpu
 from tumorboard.features import pixels as storage
 from tumorboard.features.augment import view
 from tumorboard.features.backbones import load_backbone
@@ -41,10 +42,9 @@ def plain_input(paths, size, mean, std):
 def extracted(samples, backbone, size, folder, onnx=True, settings=PLAIN):
     preprocess(samples, size, settings, folder / "pixels.arrow", 2)
     batches = storage.PixelBatches(folder / "pixels.arrow")
-    extractor = extraction.FeatureExtractor(backbone, None)
+    extractor = extraction.FeatureExtractor(backbone)
     if onnx:
-        extractor = extraction.tuned_extractor(backbone, next(iter(batches)).pixels[0], 2)
-        assert extractor.runner or torch.cuda.is_available()
+        assert extractor.tune(next(iter(batches)).pixels, 2, "cpu").runner
     extraction.extract(extractor, batches, folder / "features.parquet", "test")
     return pd.read_parquet(folder / "features.parquet").set_index(["sample", "view_of"])
 
@@ -139,7 +139,13 @@ def test_the_listed_input_sizes_are_timms():
 def test_tiles_and_symmetries_are_averaged_and_every_stage_is_pooled(samples, tmp_path):
     random_weights(tmp_path / "w.safetensors")
     preprocess(samples, (16, 16), PLAIN | {"scale": "native"}, tmp_path / "pixels.arrow", 2)
-    settings = {"backbone": TINY_BACKBONE, "layers": "all", "symmetries": 8, "square_root": True}
+    settings = {
+        "backbone": TINY_BACKBONE,
+        "layers": "all",
+        "symmetries": 8,
+        "square_root": True,
+        "accelerator": "cpu",
+    }
     files = tmp_path / "pixels.arrow", tmp_path / "w.safetensors"
     extraction.extract_features(*files, settings, tmp_path / "features.parquet", 2)
     found = pd.read_parquet(tmp_path / "features.parquet").iloc[-1:, 2:]
@@ -180,3 +186,20 @@ def test_stain_normalisation_brings_two_stains_together():
         np.abs(f(strong).astype(int) - f(faded)).mean() for f in (np.array, match_stain)
     )
     assert after < before / 4
+
+
+def test_half_precision_is_used_only_where_it_is_faithful(tmp_path):
+    random_weights(tmp_path / "w.safetensors")
+    backbone = load_backbone(TINY_BACKBONE, tmp_path / "w.safetensors")
+    backbone.to("cuda" if torch.cuda.is_available() else "cpu")
+    pixels = noise_image(tmp_path / "a.png", 0)[None]
+    assert gpu.faithful_precision(backbone, pixels) == torch.float16
+    backbone.gain *= 1e6
+    assert gpu.faithful_precision(backbone, pixels) != torch.float16
+
+
+def test_asking_for_a_gpu_where_there_is_none_is_an_error(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert not gpu.uses_gpu("auto")
+    with pytest.raises(InputError, match="'accelerator: gpu' is set, but"):
+        gpu.uses_gpu("gpu")

@@ -8,7 +8,6 @@ import pandas as pd
 
 from tumorboard.data.cases import case_features, cases_of
 from tumorboard.data.cohort import Cohort
-from tumorboard.errors import InputError
 from tumorboard.features.cards import read_card
 from tumorboard.features.joining import joined
 from tumorboard.storage import read_frame
@@ -18,12 +17,7 @@ def image_features(
     images: Cohort, card: dict[str, Any], folder: Path, threads: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The samples, which are cases if the model's were, and their feature table."""
-    try:
-        tables = [_part(images.samples, part, folder, threads) for part in card["parts"]]
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"Images need {error.name}. Install tumorboard with its [images] extra."
-        ) from None
+    tables = [_part(images.samples, part, folder, threads) for part in card["parts"]]
     if card["joins_cases"]:
         return cases_of(images).samples, joined([case_features(images, table) for table in tables])
     return images.samples, joined(tables)

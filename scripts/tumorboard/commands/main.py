@@ -1,6 +1,7 @@
 """Reads the command line. Each command's libraries are imported only when it runs."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -12,6 +13,13 @@ def parser() -> argparse.ArgumentParser:
     """The commands and their flags."""
     top = argparse.ArgumentParser(prog="tumorboard")
     commands = top.add_subparsers(dest="command", required=True)
+
+    run = commands.add_parser(
+        "run", allow_abbrev=False, help="run the workflow; other flags go to Snakemake"
+    )
+    run.add_argument("--configfile", "--configfiles", nargs="+", help="your configuration")
+    run.add_argument("--paper", help="bagging, eusboost, fusion, rfe or stacking")
+    commands.add_parser("where", help="print the folder of the workflow's own files")
 
     init = commands.add_parser(
         "init", help="write a configuration for a table or a folder of images"
@@ -52,11 +60,17 @@ def parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     """Run one command, and end with the cause if its input is bad."""
-    flags = {
-        name: value for name, value in vars(parser().parse_args()).items() if value is not None
-    }
+    known, others = parser().parse_known_args()
+    flags = {name: value for name, value in vars(known).items() if value is not None}
     command = flags.pop("command")
+    if command == "run":
+        flags["flags"] = others
+    elif others:
+        parser().error(f"unrecognized arguments: {' '.join(others)}")
     try:
         load(f"tumorboard.commands.{command}:{command}")(**flags)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough.
+        os._exit(0)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -5,11 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tumorboard.config.digests import digest, existing
+from tumorboard.config.digests import existing
 from tumorboard.config.downloads import Downloads
 from tumorboard.config.jobs import Job, Jobs
 from tumorboard.config.validate import REGISTRY, SCHEMA, conform, refuse, unknown, with_keys
-from tumorboard.data.listing import breakhis_files, files_under, image_files, images_named_in
+from tumorboard.data.listing import (
+    BREAKHIS_SIZE,
+    breakhis_files,
+    files_under,
+    image_files,
+    images_named_in,
+)
 
 Entry = dict[str, Any]
 
@@ -27,6 +33,8 @@ class Dataset:
     columns: Path | None = None
     # Where the samples are cases, the sample table of their images.
     images: Path | None = None
+    # As far as can be told before any job has run.
+    expected_images: int = 0
 
     @property
     def is_sheet(self) -> bool:
@@ -76,8 +84,8 @@ class Datasets:
             )
         return datasets
 
-    def official_folds(self, dataset: Dataset, place: str) -> tuple[Path, str | None]:
-        """The folder with BreakHis's own fold lists, and its digest if it is the user's."""
+    def official_folds(self, dataset: Dataset, place: str) -> tuple[Path, list[Path] | None]:
+        """The folder with BreakHis's own fold lists, and those if it is the user's."""
         if dataset.entry.get("source") != "breakhis":
             raise refuse(
                 place, f"only BreakHis has official folds, and '{dataset.name}' is not it."
@@ -85,9 +93,7 @@ class Datasets:
         if "official_folds" not in dataset.entry:
             return self.downloads.unpacked("mkfold.tar.gz"), None
         folder = existing(dataset.entry["official_folds"], "official_folds")
-        return folder, digest(
-            path for path in files_under(folder) if path.name.startswith("dsfold")
-        )
+        return folder, [path for path in files_under(folder) if path.name.startswith("dsfold")]
 
     def _entry(self, name: str, place: str) -> Entry:
         if name not in self.entries:
@@ -147,12 +153,17 @@ class Datasets:
             {"fetched": fetched or []},
             # Subgroups are looked up when scoring, so that naming one reads and fits nothing.
             {key: value for key, value in settings.items() if key != "subgroups"},
-            files_digest=None if files is None else digest(files),
+            files=files,
             modules=[settings["reader"].partition(":")[0]],
         )
         folders = ["images"] if kind == "images" else ["rows", "columns"]
         tables = [self.jobs.table(folder, job) for folder in folders]
-        return Dataset(name, stem, entry, self.jobs.by_rule[f"read_{kind}"][job], *tables)
+        dataset = Dataset(name, stem, entry, self.jobs.by_rule[f"read_{kind}"][job], *tables)
+        drawn = entry.get("patients", 0) * entry.get("images_per_patient", 2)
+        dataset.expected_images = (
+            len(files or []) or drawn or BREAKHIS_SIZE.get(settings.get("magnification", 0), 0)
+        )
+        return dataset
 
 
 def _conform(entry: Entry, place: str) -> Entry:

@@ -1,11 +1,11 @@
 """The jobs that turn an image data set into a feature table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from tumorboard.config.datasets import Dataset
-from tumorboard.config.digests import digest
 from tumorboard.config.downloads import Downloads
 from tumorboard.config.features import Part, timm_models
 from tumorboard.config.jobs import Jobs
@@ -23,6 +23,8 @@ class FeatureJobs:
     jobs: Jobs
     downloads: Downloads
     seed: int
+    accelerator: str
+    shard_size: int
 
     def as_cases(self, dataset: Dataset) -> Dataset:
         """A sheet's data set with a row per case. Only its job can tell whether that joins any."""
@@ -60,34 +62,54 @@ class FeatureJobs:
         }
         return self.downloads.file(f"{backbone}.safetensors", origin, pinned.get("sha256"))
 
+    def _sharded(self, dataset: Dataset, stem: str, add: Callable[[dict[str, Any]], Path]) -> Path:
+        """A feature table, made by `add` at once or, for many images, shard by shard."""
+        count = -(-dataset.expected_images // self.shard_size)
+        if count <= 1:
+            return add({})
+        shards = [add({"shard": [number, count]}) for number in range(count)]
+        return self.jobs.table("whole", self.jobs.add("join_shards", stem, {"shards": shards}, {}))
+
     def _morphometry(self, part: Part, dataset: Dataset) -> Path:
         stem, images = f"{dataset.stem}-{part['segmentation']}", dataset.images or dataset.samples
-        name = self.jobs.add("measure_nuclei", stem, {"samples": images}, part)
-        measured = self.jobs.table("measured", name)
+
+        def add_shard(shard: dict[str, Any]) -> Path:
+            name = self.jobs.add("measure_nuclei", stem, {"samples": images}, part | shard)
+            return self.jobs.table("measured", name)
+
+        measured = self._sharded(dataset, stem, add_shard)
         if dataset.images is None:
             return measured
         name = self.jobs.add("join_cases", stem, {"images": images, "measured": measured}, {})
         return self.jobs.table("case_features", name)
 
     def _backbone(self, part: Part, dataset: Dataset) -> Path:
-        def add(rule: str, stem: str, inputs: Any, settings: Any, needs_weights: bool) -> str:
-            # A download is an input of its jobs. A user's file is a setting, beside its digest.
-            inputs, files_digest = inputs | {"weights": []}, None
-            if needs_weights and "weights" in part:
-                settings, path = settings | {"weights": part["weights"]}, Path(part["weights"])
-                files_digest = digest([path, *files_under(path)])
-            elif needs_weights:
-                inputs["weights"] = self.weights(part)
-            stem = f"{dataset.stem}-{stem}"
-            return self.jobs.add(rule, stem, inputs, settings, files_digest=files_digest)
-
         steps = {key: part[key] for key in _PREPROCESSING if key in part}
         if part["augment"] != "none":
             steps["seed"] = self.seed
-        name = Path(part["backbone"]).name
-        # Where timm does not list the input size, only the model's own folder knows it.
-        stem = f"{part['size'][0]}px" if "size" in part else name
-        pixels = add("preprocess", stem, {"samples": dataset.samples}, steps, "size" not in part)
-        inputs = {"pixels": self.jobs.work / "pixels" / f"{pixels}.arrow"}
-        settings = {key: part[key] for key in _EXTRACTION}
-        return self.jobs.table("features", add("extract_features", name, inputs, settings, True))
+        extraction = {key: part[key] for key in _EXTRACTION} | {"accelerator": self.accelerator}
+        stem = f"{dataset.stem}-{Path(part['backbone']).name}"
+
+        def add_shard(shard: dict[str, Any]) -> Path:
+            inputs: dict[str, Any] = {"samples": dataset.samples, "weights": []}
+            if "size" in part:
+                name = self.jobs.add(
+                    "preprocess", f"{dataset.stem}-{part['size'][0]}px", inputs, steps | shard
+                )
+            else:
+                # Where timm does not list the input size, only the model's own folder knows it.
+                name = self._with_weights("preprocess", stem, inputs, steps | shard, part)
+            inputs = {"pixels": self.jobs.work / "pixels" / f"{name}.arrow", "weights": []}
+            return self.jobs.table(
+                "features", self._with_weights("extract_features", stem, inputs, extraction, part)
+            )
+
+        return self._sharded(dataset, stem, add_shard)
+
+    def _with_weights(self, rule: str, stem: str, inputs: Any, settings: Any, part: Part) -> str:
+        """A download is an input of its jobs. A user's file is a setting, beside its digest."""
+        path = self.weights(part)
+        if "weights" not in part:
+            return self.jobs.add(rule, stem, inputs | {"weights": path}, settings)
+        files = [path, *files_under(path)]
+        return self.jobs.add(rule, stem, inputs, settings | {"weights": str(path)}, files=files)

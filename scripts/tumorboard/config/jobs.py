@@ -6,6 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from tumorboard.config.digests import digest
 from tumorboard.naming import slug
 
 
@@ -20,6 +21,7 @@ class Job:
     modules: list[str] = field(default_factory=list)
     cost: float = 1
     most_threads: int = 1
+    user_bytes: int = 0
 
 
 class Jobs:
@@ -29,6 +31,7 @@ class Jobs:
         self.work = results / "_work"
         self.resources = resources
         self.by_rule: dict[str, dict[str, Job]] = {}
+        self.user_files: list[Path] = []
 
     def add(
         self,
@@ -37,24 +40,27 @@ class Jobs:
         inputs: dict[str, Any],
         settings: dict[str, Any],
         *,
-        files_digest: str | None = None,
+        files: list[Path] | None = None,
         **details: Any,
     ) -> str:
         """Add a job and return its name: the stem and a hash of its inputs and settings.
 
-        The digest of a user's files is a setting but no part of the name, so that an edit
+        The digest of a user's `files` is a setting but no part of the name, so that an edit
         replaces the earlier result.
         """
         # Input names hold their own hashes, and where the results lie changes nothing.
         identity = as_json([inputs, settings], default=lambda path: path.name)
         name = f"{slug(stem)}-{sha256(identity.encode()).hexdigest()[:10]}"
-        digest = {} if files_digest is None else {"files_digest": files_digest}
-        self.put(rule, Job(name, inputs, settings | digest, **details))
+        if files is not None and name not in self.by_rule.get(rule, {}):
+            files_digest, details["user_bytes"] = digest(files)
+            settings = settings | {"files_digest": files_digest}
+            self.user_files += files
+        self.put(rule, Job(name, inputs, settings, **details))
         return name
 
     def put(self, rule: str, job: Job) -> None:
-        """Add a job whose name is given."""
-        self.by_rule.setdefault(rule, {})[job.name] = job
+        """Add a job whose name is given, unless it is there already."""
+        self.by_rule.setdefault(rule, {}).setdefault(job.name, job)
 
     def table(self, folder: str, name: str) -> Path:
         """The place of an intermediate table."""

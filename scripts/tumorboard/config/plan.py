@@ -4,8 +4,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from tumorboard.config.accelerator import resolved_accelerator
 from tumorboard.config.applying import Applying
 from tumorboard.config.datasets import Dataset, Datasets
+from tumorboard.config.digests import refuse_overwriting
 from tumorboard.config.downloads import Downloads
 from tumorboard.config.evaluations import Evaluation, conform_evaluations, split_settings
 from tumorboard.config.feature_jobs import FeatureJobs
@@ -16,6 +18,16 @@ from tumorboard.config.models import Model, Models
 from tumorboard.config.published import conform_published
 from tumorboard.config.validate import SCHEMA, conform, refuse, unknown
 
+_STUDY_OUTPUTS = [
+    "report.html",
+    "predictions.parquet",
+    "scores.csv",
+    "ranking.csv",
+    "figures",
+    "tables",
+    "model",
+]
+
 
 class Plan:
     """Every job that a configuration needs. Raises InputError for a bad configuration."""
@@ -25,12 +37,25 @@ class Plan:
         self.results = Path(config["results"]).expanduser()
         self.jobs = Jobs(self.results, Path(config["resources"]).expanduser())
         downloads = Downloads(self.jobs, config.get("mirror"), config["downloads"])
+        self.accelerator = resolved_accelerator(config["accelerator"])
         self._models = Models(config["models"])
         self._features = Features(config["features"])
         self._datasets = Datasets(config["datasets"], self.jobs, downloads)
-        self._feature_jobs = FeatureJobs(self.jobs, downloads, config["seed"])
+        self._feature_jobs = FeatureJobs(
+            self.jobs, downloads, config["seed"], self.accelerator, config["shard_size"]
+        )
         for name, study in config["studies"].items():
             self._plan_study(name, study)
+        self.downloads = list(downloads.places)
+        studies = [
+            self.results / name / each for name in config["studies"] for each in _STUDY_OUTPUTS
+        ]
+        applied = [
+            self.results / "{}/applied/{}.csv".format(*name.split("/"))
+            for name in self.jobs.by_rule.get("apply", {})
+        ]
+        outputs = [self.jobs.work, self.results / "index.html", *self.downloads, *studies, *applied]
+        refuse_overwriting(self.jobs.user_files, outputs)
 
     def _plan_study(self, name: str, study: dict[str, Any]) -> None:
         place = f"studies.{name}"
@@ -117,15 +142,15 @@ class Plan:
             "columns": dataset.columns if by_column else [],
             "lists": [],
         }
-        files_digest = None
+        files = None
         if evaluation["scheme"] == "official":
-            lists, files_digest = self._datasets.official_folds(dataset, place)
-            if files_digest is None:
+            lists, files = self._datasets.official_folds(dataset, place)
+            if files is None:
                 inputs["lists"] = lists
             else:
                 settings["lists"] = str(lists)
         stem = f"{dataset.stem}-{evaluation['scheme']}-by-{evaluation['split_by']}"
-        name = self.jobs.add("split", stem, inputs, settings, files_digest=files_digest)
+        name = self.jobs.add("split", stem, inputs, settings, files=files)
         return self.jobs.table("splits", name)
 
 

@@ -9,6 +9,8 @@ config:
     results: &folder {type: string, pattern: "^[^{}]+$", expected: a path without braces, default: results}
     resources: {<<: *folder, default: resources}
     mirror: {type: string}
+    accelerator: {type: string, enum: [auto, cpu, gpu], default: auto}
+    shard_size: {type: integer, minimum: 1, default: 4000}
     downloads:
       type: object
       default: {}

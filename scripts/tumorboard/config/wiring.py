@@ -11,8 +11,12 @@ from typing import Any
 from tumorboard.config.code import SCRIPTS, library_files
 from tumorboard.config.jobs import Job, as_json
 from tumorboard.config.plan import Plan
+from tumorboard.config.resources import resources_of
 from tumorboard.errors import InputError
 from tumorboard.job import FAILURE_MARK
+
+# On a cluster: a core for about as much work as 25 fits of a small network.
+_COST_PER_CORE, _MOST_CORES = 200, 8
 
 
 class Wiring:
@@ -54,14 +58,29 @@ class Wiring:
         """Settings that cannot change the result. Snakemake ignores functions of `output`."""
         return lambda wildcards, output: self.settings(rule)(wildcards)
 
-    def fit_threads(self, rule: str, cores: int) -> Callable[[Any], int]:
+    def fit_threads(self, rule: str, local_cores: Callable[[], int | None]) -> Callable[[Any], int]:
         """A fit's share of the cores. Many small jobs run best side by side, on one each."""
 
         def of(wildcards: Any) -> int:
-            job = self.job(rule, wildcards)
-            return max(1, min(job.most_threads, round(cores * job.cost / self._fit_cost)))
+            job, cores = self.job(rule, wildcards), local_cores()
+            share = (
+                cores * job.cost / self._fit_cost
+                if cores
+                else min(job.cost / _COST_PER_CORE, _MOST_CORES)
+            )
+            return max(1, min(job.most_threads, round(share)))
 
         return of
+
+    def resources(self, rule: str) -> dict[str, Any]:
+        """A rule's memory and time, and the GPU of a feature job that is to have one."""
+
+        def unlisted_mb(wildcards: Any) -> float:
+            is_planned = rule in self.plan.jobs.by_rule
+            return self.job(rule, wildcards).user_bytes / 2**20 if is_planned else 0
+
+        wants_gpu = rule == "extract_features" and self.plan.config["accelerator"] == "gpu"
+        return resources_of(rule, unlisted_mb) | ({"gpu": 1} if wants_gpu else {})
 
     def index_settings(self) -> str:
         """This configuration's studies, and those that others left in the results folder."""

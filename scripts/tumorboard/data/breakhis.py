@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from tumorboard.data.cohort import Cohort, sample_table
-from tumorboard.data.listing import BREAKHIS_NAME, breakhis_files
+from tumorboard.data.listing import BREAKHIS_NAME, BREAKHIS_SIZE, breakhis_files
 from tumorboard.errors import InputError, listed
 
 SUBTYPES = {
@@ -20,7 +20,6 @@ SUBTYPES = {
     "MC": "mucinous carcinoma",
     "PC": "papillary carcinoma",
 }
-WHOLE_SIZE = {40: 1995, 100: 2081, 200: 2013, 400: 1820}
 
 
 def read_breakhis(settings: dict[str, Any], fetched: Path | None = None) -> Cohort:
@@ -38,7 +37,7 @@ def read_breakhis(settings: dict[str, Any], fetched: Path | None = None) -> Coho
         "classes": ["benign", "malignant"],
         "patients_known": True,
         "credit": "BreakHis, by Spanhol, Oliveira, Petitjean and Heutte (2016)",
-        "whole_size": WHOLE_SIZE[magnification],
+        "whole_size": BREAKHIS_SIZE[magnification],
     }
     return Cohort(breakhis_samples(found[magnification]), facts)
 

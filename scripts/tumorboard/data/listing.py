@@ -16,6 +16,7 @@ from tumorboard.errors import InputError
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
+BREAKHIS_SIZE = {40: 1995, 100: 2081, 200: 2013, 400: 1820}
 BREAKHIS_NAME = re.compile(
     r"SOB_(?P<tumour>[BM])_(?P<subtype>[A-Z]+)-(?P<slide>(?P<case>\d+-\d+)[A-Z]*)"
     r"-(?P<magnification>40|100|200|400)-\d+",
@@ -28,7 +29,8 @@ def files_under(folder: Path) -> Iterator[Path]:
     seen = set()
     for parent, folders, files in os.walk(folder, followlinks=True):
         real = os.path.realpath(parent)
-        if real in seen:
+        # A results folder among the images must not be taken for a class.
+        if real in seen or (seen and "_work" in folders):
             folders.clear()
             continue
         seen.add(real)

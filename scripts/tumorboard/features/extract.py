@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import onnxruntime
@@ -17,6 +17,7 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from tumorboard.errors import InputError
 from tumorboard.features.backbones import Backbone, load_backbone
+from tumorboard.features.gpu import faithful_precision, forward, uses_gpu
 from tumorboard.features.onnx_runtime import OnnxRunner, faithful_runner
 from tumorboard.features.pixels import Batch, PixelBatches
 from tumorboard.provenance import checksum, versions
@@ -30,12 +31,23 @@ _EAGER_CPU_BATCH = 4
 class FeatureExtractor(LightningModule):
     """A backbone on the GPU or, on the CPU, in the fastest runtime that reproduces it."""
 
-    def __init__(
-        self, backbone: Backbone, runner: OnnxRunner | None, symmetries: int = 1, root: bool = False
-    ) -> None:
+    def __init__(self, backbone: Backbone, symmetries: int = 1, root: bool = False) -> None:
         super().__init__()
-        self.runner, self.symmetries, self.root = runner, symmetries, root
-        self.backbone = backbone if runner else backbone.to(memory_format=torch.channels_last)
+        self.backbone, self.symmetries, self.root = backbone, symmetries, root
+        self.runner: OnnxRunner | None = None
+        self.on_gpu, self.arithmetic = False, torch.float32
+
+    def tune(self, pixels: np.ndarray, threads: int, accelerator: str = "auto") -> Self:
+        """Choose the runtime and the precision, by trying them on a few images."""
+        torch.set_num_threads(threads)
+        self.on_gpu = uses_gpu(accelerator)
+        if not self.on_gpu:
+            self.runner = faithful_runner(self.backbone, pixels[0], threads)
+        if not self.runner:
+            self.backbone.to(memory_format=torch.channels_last)
+        if self.on_gpu:
+            self.arithmetic = faithful_precision(self.backbone.cuda(), pixels)
+        return self
 
     def transfer_batch_to_device(self, batch: Batch, device: Any, dataloader_idx: int) -> Batch:
         return batch
@@ -52,9 +64,9 @@ class FeatureExtractor(LightningModule):
     def _forward(self, pixels: np.ndarray) -> np.ndarray:
         if self.runner:
             return self.runner(pixels)
-        images = torch.from_numpy(pixels).to(self.device)
-        parts = images.split(_EAGER_CPU_BATCH) if self.device.type == "cpu" else [images]
-        return torch.cat([self.backbone(part) for part in parts]).float().cpu().numpy()
+        step = len(pixels) if self.on_gpu else _EAGER_CPU_BATCH
+        parts = (pixels[start : start + step] for start in range(0, len(pixels), step))
+        return np.concatenate([forward(self.backbone, part, self.arithmetic) for part in parts])
 
 
 def _symmetries(pixels: np.ndarray) -> Iterator[np.ndarray]:
@@ -114,34 +126,21 @@ class _ProgressBar(TQDMProgressBar):
         self.predict_progress_bar.set_description(self._title, refresh=False)
 
 
-def tuned_extractor(
-    backbone: Backbone, image: np.ndarray, threads: int, **pooling: Any
-) -> FeatureExtractor:
-    """An extractor for this machine and for images of this one's shape."""
-    torch.set_num_threads(threads)
-    on_gpu = torch.cuda.is_available()
-    return FeatureExtractor(
-        backbone, None if on_gpu else faithful_runner(backbone, image, threads), **pooling
-    )
-
-
 def extract_features(
     pixels: Path, weights: Path, settings: dict[str, Any], features: Path, threads: int
 ) -> None:
     """Load the backbone that the settings name, and run it over a file of pixels."""
     batches = PixelBatches(pixels)
+    if not len(batches):
+        pq.write_table(pa.table({}), features)
+        return
     backbone = load_backbone(settings["backbone"], weights, settings["layers"])
-    extractor = tuned_extractor(
-        backbone,
-        next(iter(batches)).pixels[0],
-        threads,
-        symmetries=settings["symmetries"],
-        root=settings["square_root"],
-    )
+    extractor = FeatureExtractor(backbone, settings["symmetries"], settings["square_root"])
+    extractor.tune(next(iter(batches)).pixels, threads, settings.get("accelerator", "auto"))
     batches.facts |= {
         "size": batches.size,
         "weights": checksum(weights),
-        "precision": "float32",
+        "precision": str(extractor.arithmetic).removeprefix("torch."),
         "versions": versions("torch", "timm", "pytorch-lightning")
         | {"onnxruntime": onnxruntime.__version__},
     }
@@ -153,7 +152,7 @@ def extract(extractor: FeatureExtractor, batches: PixelBatches, path: Path, titl
     for library in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(library).setLevel(logging.WARNING)
     trainer = Trainer(
-        accelerator="cuda" if torch.cuda.is_available() else "cpu",
+        accelerator="cuda" if extractor.on_gpu else "cpu",
         devices=1,
         # Snakemake has placed this job already, whatever SLURM's variables say.
         plugins=[LightningEnvironment()],

@@ -23,6 +23,8 @@ def measure_all(
     samples: pd.DataFrame, method: str, threads: int
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The feature table, and facts with a few overlays."""
+    if samples.empty:
+        return pd.DataFrame(), {}
     shown = samples.index.isin(example_rows(samples))
     with ProcessPoolExecutor(threads, initializer=cv2.setNumThreads, initargs=(0,)) as pool:
         work = pool.map(partial(_measure_file, method), samples["path"], shown, chunksize=4)

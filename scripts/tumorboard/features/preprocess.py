@@ -12,6 +12,7 @@ import pandas as pd
 from PIL import Image
 
 from tumorboard.data.decoding import open_rgb
+from tumorboard.data.shards import shard_of
 from tumorboard.data.thumbnails import example, example_rows
 from tumorboard.data.views import balancing_views
 from tumorboard.features.enhancing import enhance
@@ -43,7 +44,7 @@ def preprocess(
             for number, name in enumerate(views.get(row.sample, []), start=1)
         ]
 
-    rows = samples[["sample", "path", "pixel_digest"]].itertuples()
+    rows = shard_of(samples, settings)[["sample", "path", "pixel_digest"]].itertuples()
     examples = [
         example(row, enhance(open_rgb(row["path"]), settings))
         for row in samples.loc[example_rows(samples)].to_dict("records")

@@ -40,7 +40,10 @@ def _by_evaluation(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each evaluation's rows, the leak-free first, and the words that open its sentence."""
     for (optimistic, name), rows in table.groupby(["optimistic", "evaluation"]):
         is_plain = name == "default" and not optimistic
-        yield "" if is_plain else f"Under {words.evaluation_name(rows.iloc[0])}: ", rows
+        yield (
+            "In this study, " if is_plain else f"Under {words.evaluation_name(rows.iloc[0])}, ",
+            rows,
+        )
 
 
 def _published(rows: list[dict[str, Any]], *wanted: str) -> dict[str, Any]:
@@ -82,11 +85,11 @@ def _sizes(bags: pd.DataFrame, published: list[dict[str, Any]]) -> list[Block]:
     for opening, rows in _by_evaluation(bags):
         contests = rows.groupby(_ARCHITECTURE)
         wins = rows.loc[rows["rank"] == 1, "members"].value_counts().sort_index()
-        tally = words.series([f"{count} with {size} members" for size, count in wins.items()])
+        tally = words.series([f"{size} members in {count}" for size, count in wins.items()])
         unequal = (contests["cluster"].max() > 1).sum()
         blocks.append(
-            f"{opening}{words.counted(len(contests), 'comparison')} of sizes; the winners are "
-            f"{tally}. The sizes differ significantly in {words.some(unequal)}."
+            f"{opening}the sizes meet in {words.counted(len(contests), 'comparison')}, and the "
+            f"best has {tally}. They differ significantly in {words.some(unequal)}."
         )
     table = []
     for (dataset, features), own in bags.groupby(["dataset", "features"], sort=False):
@@ -101,7 +104,7 @@ def _sizes(bags: pd.DataFrame, published: list[dict[str, Any]]) -> list[Block]:
                 lambda sizes: " > ".join(map(str, sizes))
             )
             table.append(keys | {"Source": words.evaluation_name(rows.iloc[0])} | orders.to_dict())
-    caption = "Numbers of members in order of rank, the best first (the paper's Table 1)."
+    caption = "Numbers of members in order of rank, the best first."
     return [*blocks, Table("bag-sizes", caption, table)]
 
 
@@ -135,9 +138,7 @@ def _singles(pairs: pd.DataFrame, metric: str, published: list[dict[str, Any]]) 
                 single = {name: row[f"{name}_single"] for name in _PAPER_METRICS}
                 source = {"Source": words.evaluation_name(row)}
                 table.append(place | source | _cells(single, "Single") | _cells(row, "Bag"))
-        caption = (
-            f"A single {learner} and the best {family}, in per cent (the paper's Tables 2 to 4)."
-        )
+        caption = f"A single {learner} and the best {family}, in per cent."
         blocks.append(Table(f"single-and-{family}", caption, table))
     return blocks
 
@@ -177,5 +178,5 @@ def _best(findings: Findings) -> list[Block]:
     ]
     for row in overall.sort_values("optimistic", ascending=False, kind="stable").to_dict("records"):
         table.append(line(words.evaluation_name(row), row["rank"], row))
-    caption = "The best bag of each data set, ranked against each other (the paper's Table 5)."
+    caption = "The best bag of each data set, ranked against each other."
     return [*blocks, Table("best-bags", caption, table)]

@@ -1,0 +1,13 @@
+from pathlib import Path
+
+from tumorboard.features.joining import join_shards
+from tumorboard.job import Output, run
+
+
+def main(shards: list[Path], features: Output) -> None:
+    """Put the feature tables of a data set's shards one after the other."""
+    join_shards(shards, features)
+
+
+if __name__ == "__main__":
+    run(main)
