@@ -55,7 +55,7 @@ def measure(name: str, folder: Path, scratch: Path) -> dict:
         "--limit",
         IMAGES,
         "--workers",
-        CORES if extractor.on_gpu else 0,
+        CORES if extractor.uses_cuda else 0,
     )["seconds"]
     return {
         "backbone": name,

@@ -35,17 +35,17 @@ class FeatureExtractor(LightningModule):
         super().__init__()
         self.backbone, self.symmetries, self.root = backbone, symmetries, root
         self.runner: OnnxRunner | None = None
-        self.on_gpu, self.arithmetic = False, torch.float32
+        self.uses_cuda, self.arithmetic = False, torch.float32
 
     def tune(self, pixels: np.ndarray, threads: int, accelerator: str = "auto") -> Self:
         """Choose the runtime and the precision, by trying them on a few images."""
         torch.set_num_threads(threads)
-        self.on_gpu = uses_gpu(accelerator)
-        if not self.on_gpu:
+        self.uses_cuda = uses_gpu(accelerator)
+        if not self.uses_cuda:
             self.runner = faithful_runner(self.backbone, pixels[0], threads)
         if not self.runner:
             self.backbone.to(memory_format=torch.channels_last)
-        if self.on_gpu:
+        if self.uses_cuda:
             self.arithmetic = faithful_precision(self.backbone.cuda(), pixels)
         return self
 
@@ -64,7 +64,7 @@ class FeatureExtractor(LightningModule):
     def _forward(self, pixels: np.ndarray) -> np.ndarray:
         if self.runner:
             return self.runner(pixels)
-        step = len(pixels) if self.on_gpu else _EAGER_CPU_BATCH
+        step = len(pixels) if self.uses_cuda else _EAGER_CPU_BATCH
         parts = (pixels[start : start + step] for start in range(0, len(pixels), step))
         return np.concatenate([forward(self.backbone, part, self.arithmetic) for part in parts])
 
@@ -152,7 +152,7 @@ def extract(extractor: FeatureExtractor, batches: PixelBatches, path: Path, titl
     for library in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(library).setLevel(logging.WARNING)
     trainer = Trainer(
-        accelerator="cuda" if extractor.on_gpu else "cpu",
+        accelerator="cuda" if extractor.uses_cuda else "cpu",
         devices=1,
         # Snakemake has placed this job already, whatever SLURM's variables say.
         plugins=[LightningEnvironment()],
