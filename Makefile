@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 RULES := Snakefile rules
 
-.PHONY: run test test-system lint format
+.PHONY: run test test-system lint format bench
 
 # Further Snakemake flags go in ARGS: make run ARGS="--configfile my.yaml"
 run: $(INSTALLED)
@@ -15,6 +15,11 @@ test: $(INSTALLED)
 # Needs root, Debian's SLURM, and conda with Snakemake in $$TUMORBOARD_TEST_CONDA: see .ci/run.
 test-system: $(INSTALLED)
 	$(BIN)/pytest tests/system $(ARGS)
+
+# Needs $$TUMORBOARD_TEST_DATA, and Debian's weka with a JDK. docs/performance.md has the results.
+bench: $(INSTALLED)
+	for name in features bagging tabular eusboost segmentation recommended_time report large_table; \
+	do $(BIN)/python benchmarks/$$name.py || exit; done
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
 """The bagging study from cold, on a stand-in of BreakHis's real shape. Time and memory only.
 
-Usage: python benchmarks/full_size.py FOLDER
+Usage: python benchmarks/full_size.py FOLDER [N], which with N keeps only every Nth image.
 
 The stand-in has all 7,909 names as 700x460 PNGs, each a shifted copy of an image of the sample.
 """
@@ -25,8 +25,8 @@ def derive(source: Path, target: Path, shift: int) -> None:
     Image.fromarray(pixels).save(target, compress_level=1)
 
 
-def build_stand_in(folder: Path) -> None:
-    names = pd.read_csv(shared() / "data/breakhis/all-7909-files.csv")
+def build_stand_in(folder: Path, every: int) -> None:
+    names = pd.read_csv(shared() / "data/breakhis/all-7909-files.csv")[::every]
     sample = image_files(shared() / "data/breakhis/BreaKHis_v1")
     with ProcessPoolExecutor() as pool:
         for kind, own in names.groupby("class"):
@@ -45,9 +45,9 @@ def build_stand_in(folder: Path) -> None:
             )
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, every: int = 1) -> None:
     if not (folder / "BreaKHis_v1").exists():
-        build_stand_in(folder)
+        build_stand_in(folder, every)
     config = yaml.safe_load((ROOT / "config/papers/bagging.yaml").read_text())
     config["datasets"]["breakhis"]["path"] = "BreaKHis_v1"
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -65,4 +65,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    main(Path(sys.argv[1]).resolve(), *map(int, sys.argv[2:]))

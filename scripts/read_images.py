@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from tumorboard.data.decoding import with_pixel_digests
+from tumorboard.data.decoding import pixel_facts, with_pixel_digests
 from tumorboard.job import Output, Settings, run
 from tumorboard.loading import load
 from tumorboard.storage import write_frame
@@ -9,7 +9,8 @@ from tumorboard.storage import write_frame
 def main(fetched: Path | None, samples: Output, threads: int, settings: Settings) -> None:
     """List a set of images as a sample table, and check each one."""
     cohort = load(settings["reader"])(settings, fetched)
-    write_frame(with_pixel_digests(cohort.samples, threads), samples, cohort.facts)
+    table = with_pixel_digests(cohort.samples, threads)
+    write_frame(table, samples, cohort.facts | pixel_facts(table["pixel_digest"]))
 
 
 if __name__ == "__main__":

@@ -1,13 +1,21 @@
 """What the methods paragraph says of the software and the files that a job used."""
 
 import hashlib
-from importlib.metadata import version
+import sys
 from pathlib import Path
 
+_DISTRIBUTIONS = {
+    "sklearn": "scikit-learn",
+    "skimage": "scikit-image",
+    "cv2": "opencv",
+    "pytorch_lightning": "pytorch-lightning",
+} | {name: name for name in ("numpy", "numba", "torch", "timm", "onnxruntime", "skops", "deap")}
 
-def versions(*distributions: str) -> dict[str, str]:
-    """The versions installed here, which under conda differ from job to job."""
-    return {name: version(name) for name in distributions}
+
+def versions() -> dict[str, str]:
+    """Those of the libraries that this job has loaded. Under conda they differ between jobs."""
+    loaded = _DISTRIBUTIONS.keys() & sys.modules.keys()
+    return {_DISTRIBUTIONS[name]: str(sys.modules[name].__version__) for name in sorted(loaded)}
 
 
 def checksum(path: Path) -> str:

@@ -82,3 +82,11 @@ def test_a_partial_breakhis_copy_in_any_layout(tmp_path):
     assert samples["path"][0].endswith(".png")
     with pytest.raises(InputError, match=r"no BreakHis images at 400x.*40, 100"):
         read_breakhis({"path": tmp_path, "magnification": 400})
+
+
+def test_a_row_number_or_an_images_own_id_is_no_patient(tmp_path):
+    sheet = image_folder(tmp_path).assign(image_id=range(20))
+    sheet.drop(columns="patient").to_csv(tmp_path / "sheet.csv")
+    assert not read(tmp_path / "sheet.csv").facts["patients_known"]
+    sheet.rename(columns={"patient": "slide_id"}).to_csv(tmp_path / "sheet.csv")
+    assert read(tmp_path / "sheet.csv").facts["patient_column"] == "slide_id"

@@ -99,3 +99,24 @@ def test_a_paper_dry_runs_with_no_data_and_runs_its_own_studies_only(tmp_path, p
 def test_a_file_without_studies_adjusts_the_default(tmp_path):
     jobs = jobs_in(snakemake(tmp_path, {"figures": {"dpi": 100}}, "--dry-run"))
     assert {"rank wdbc", "rank synthetic"} <= set(jobs)
+
+
+def test_one_model_on_one_split_and_the_official_folds(shared, tmp_path):
+    breakhis = shared / "data/breakhis"
+    copy = {
+        "path": str(breakhis / "BreaKHis_v1"),
+        "official_folds": str(breakhis / "official-folds"),
+    }
+    study = {"datasets": ["b"], "features": ["grey_level"], "models": ["knn"]}
+    study["evaluations"] = {
+        "official": {"scheme": "official"},
+        "once": {"scheme": "holdout", "repeats": 1},
+    }
+    config = {"datasets": {"b": copy | {"source": "breakhis", "magnifications": [100]}}}
+    snakemake(tmp_path, config | {"studies": {"s": study}})
+    ranking = pd.read_csv(tmp_path / "results/s/ranking.csv")
+    assert dict(zip(ranking["evaluation"], ranking["optimistic"], strict=True)) == {
+        "official": True,
+        "once": False,
+    }
+    assert "is the only model" in (tmp_path / "results/s/report.html").read_text()

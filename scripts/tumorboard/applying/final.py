@@ -69,7 +69,7 @@ def save_final_model(
         },
         "decision": fix_decision(own, settings),
         "reading": facts.get("reading", {}),
-        "versions": versions("scikit-learn", "numpy", "skops"),
+        "versions": versions(),
     }
     if parts := settings["parts"].get(chosen["features"]):
         card |= {"parts": _with_weights(parts, folder), "joins_cases": "images_joined" in facts}

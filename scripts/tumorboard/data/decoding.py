@@ -4,6 +4,7 @@ import struct
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -72,3 +73,9 @@ def with_pixel_digests(samples: pd.DataFrame, threads: int) -> pd.DataFrame:
         sets = (" = ".join(paths) for _, paths in disputed.groupby("pixel_digest")["path"])
         raise InputError(f"The same image has both labels: {listed(sets)}. Keep one of each.")
     return samples
+
+
+def pixel_facts(digests: pd.Series) -> dict[str, Any]:
+    """How many images repeat another, and a checksum of them all."""
+    checksum = sha256("".join(sorted(digests)).encode()).hexdigest()
+    return {"duplicates": int(digests.duplicated().sum()), "checksum": checksum}

@@ -32,21 +32,23 @@ def patient_column(sheet: Sheet, settings: dict[str, Any], ignored: set[str]) ->
     ):
         return sheet.find(as_in_training, "patient")
 
-    def likelihood(name: str) -> tuple[bool, bool, bool, int]:
-        words = _words(name)
-        distinct = sheet.cells[name].nunique()
-        is_person = bool(re.search(rf"\b({_PERSON})(id|no|nr|number)?\b|^pid$", words))
-        counts_rows = words.startswith(("unnamed", "index", "row"))
-        # An id with few values is a site's or a scanner's.
-        is_plausible = is_person or distinct > len(sheet.cells) / 50
-        return is_person, is_plausible, not counts_rows, -distinct
+    def is_person(name: str) -> bool:
+        return bool(re.search(rf"\b({_PERSON})(id|no|nr|number)?\b|^pid$", _words(name)))
 
-    candidates = [
-        name
-        for name in identifier_columns(sheet)
-        if sheet.cells[name].notna().any() and (name not in ignored or likelihood(name)[0])
-    ]
-    return max(candidates, key=likelihood, default=None)
+    def could_be(name: str) -> bool:
+        distinct = sheet.cells[name].nunique()
+        if is_person(name):
+            return distinct > 0
+        counts_rows = _words(name).startswith(("unnamed", "index", "row"))
+        names_images = "images" in settings and distinct == len(sheet.cells)
+        return distinct > 0 and name not in ignored and not counts_rows and not names_images
+
+    def likelihood(name: str) -> tuple[bool, bool, int]:
+        distinct = sheet.cells[name].nunique()
+        # An id with very few values is a site's. Of the others, the coarsest is the safest.
+        return is_person(name), distinct > len(sheet.cells) / 50, -distinct
+
+    return max(filter(could_be, identifier_columns(sheet)), key=likelihood, default=None)
 
 
 def patient_ids(sheet: Sheet, column: str) -> pd.Series:

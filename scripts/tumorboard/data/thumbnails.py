@@ -16,7 +16,7 @@ def thumbnail(image: Image.Image, side: int = _SIDE) -> str:
     """An image as the address of a small JPEG."""
     small, file = image.copy(), io.BytesIO()
     small.thumbnail((side, side))
-    small.save(file, "JPEG", quality=80)
+    small.save(file, "JPEG", quality=80, subsampling=0)
     return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 

@@ -83,7 +83,7 @@ class Evaluator:
         table, facts = run_folds(work, self.folds(splits), threads)
         return table, facts | {
             "columns": len(self.columns),
-            "versions": versions("numpy", "scikit-learn", "numba", "deap"),
+            "versions": versions(),
         }
 
     def fit(self, rows: np.ndarray, seed: int) -> PreparedClassifier:

@@ -1,6 +1,5 @@
 """Describes a panel: one data set under one evaluation, whose models share their folds."""
 
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -19,22 +18,19 @@ _MOST_DISTINCT_NUMBERS = 10
 
 def describe_panel(panel: Panel, cohort: pd.DataFrame, facts: dict[str, Any]) -> Panel:
     """The panel with what the report needs to know of its cohort and its splits."""
-    label, has_images = cohort["label"].to_numpy(), "path" in cohort
+    label = cohort["label"].to_numpy()
     subgroups = cohort.filter(regex=f"^{SUBGROUP_PREFIX}")
     counts = {
         "samples": cohort.groupby("label").size().tolist(),
         "patients": cohort.groupby("label")["patient"].nunique().tolist(),
         "all_patients": cohort["patient"].nunique(),
-        "has_images": has_images,
-        "duplicates": int(cohort["pixel_digest"].duplicated().sum()) if has_images else 0,
+        "has_images": "path" in cohort,
         "table_one": [
             row
             for name, column in subgroups.items()
             for row in describe(column.rename(name.removeprefix(SUBGROUP_PREFIX)), label)
         ],
     }
-    if has_images and "checksum" not in facts:
-        counts["checksum"] = sha256("".join(sorted(cohort["pixel_digest"])).encode()).hexdigest()
     protocol = panel["protocol"]
     leaks = protocol["leaks"] or protocol["scheme"] == "official" or facts["shared_patients"]
     return panel | facts | counts | {"optimistic": bool(leaks)}

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import onnxruntime
 import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
@@ -141,8 +140,7 @@ def extract_features(
         "size": batches.size,
         "weights": checksum(weights),
         "precision": str(extractor.arithmetic).removeprefix("torch."),
-        "versions": versions("torch", "timm", "pytorch-lightning")
-        | {"onnxruntime": onnxruntime.__version__},
+        "versions": versions(),
     }
     extract(extractor, batches, features, title=settings["backbone"])
 

@@ -37,7 +37,7 @@ def measure_all(
     table = pd.DataFrame(list(features)).astype(np.float32)
     facts = {
         "examples": examples,
-        "versions": versions("scikit-image") | {"opencv": cv2.__version__},
+        "versions": versions(),
         "segmentation": method,
         "empty": int((table["nuclei_count"] == 0).sum()),
     }
@@ -52,5 +52,5 @@ def _measure_file(
     if not is_shown:
         return features, None
     outlines, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    cv2.drawContours(pixels, outlines, -1, _OUTLINE, thickness=1 + max(mask.shape) // 600)
+    cv2.drawContours(pixels, outlines, -1, _OUTLINE, thickness=max(2, max(mask.shape) // 300))
     return features, Image.fromarray(pixels)

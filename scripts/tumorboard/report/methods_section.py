@@ -55,6 +55,8 @@ def methods_section(
         for name, model in settings["models"].items()
     ]
     titles = {section.key: section.title for section in sections} | {"methods": "Methods"}
+    if "subgroups" not in findings.tables:
+        titles.pop("errors", None)
     tripod = [
         {"Item": f"Item {item}", "Topic": topic, "Evidence here": titles.get(key, _YOURS)}
         for item, topic, key in _TRIPOD
@@ -130,7 +132,8 @@ def _models(panel: Panel, entries: dict[str, dict[str, Any]]) -> Iterator[str]:
 
 def _evaluation(findings: Findings) -> Iterator[str]:
     yield from dict.fromkeys(
-        f"The evaluation {words.evaluation_name(panel)} is {words.protocol(panel)}"
+        f"The {'optimistic ' * panel['optimistic']}evaluation '{panel['evaluation']}' is "
+        f"{words.protocol(panel)}"
         + (
             f", with the leaks {words.series(leaks)}."
             if (leaks := panel["protocol"]["leaks"])
