@@ -1,5 +1,6 @@
 """ROC, precision-recall, calibration and decision curves, and confusion matrices."""
 
+import textwrap
 from collections.abc import Iterator
 
 import numpy as np
@@ -75,7 +76,7 @@ def _confusion(confusion: pd.DataFrame, classes: list[str], title: str) -> Figur
     columns = side_by_side(len(confusion))
     rows = -(-len(confusion) // columns)
     figure = new_figure(0.4 + 1.9 * rows)
-    names = [shortened(name, 10) for name in classes]
+    names = [textwrap.fill(shortened(name, 20), 10) for name in classes]
     grid = [figure.add_subplot(rows, columns, place + 1) for place in range(len(confusion))]
     for axes, row in zip(grid, confusion.to_dict("records"), strict=True):
         counts = np.array([[row["tn"], row["fp"]], [row["fn"], row["tp"]]])

@@ -60,8 +60,8 @@ def critical_difference_figures(findings: Findings) -> Iterator[Drawing]:
             p_values,
             alpha=findings.settings["alpha"],
             ax=axes,
-            label_fmt_left="{label} ",
-            label_fmt_right=" {label}",
+            label_fmt_left="{label}\u00a0",
+            label_fmt_right="\u00a0{label}",
             color_palette=dict.fromkeys(names, colour(0)),
         )
         axes.set_title(shortened(f"Mean rank, {title}"))
