@@ -156,9 +156,11 @@ class Datasets:
             files=files,
             modules=[settings["reader"].partition(":")[0]],
         )
-        folders = ["images"] if kind == "images" else ["rows", "columns"]
-        tables = [self.jobs.table(folder, job) for folder in folders]
-        dataset = Dataset(name, stem, entry, self.jobs.by_rule[f"read_{kind}"][job], *tables)
+        samples = self.jobs.table("images" if kind == "images" else "rows", job)
+        columns = None if kind == "images" else self.jobs.table("columns", job)
+        dataset = Dataset(
+            name, stem, entry, self.jobs.by_rule[f"read_{kind}"][job], samples, columns
+        )
         drawn = entry.get("patients", 0) * entry.get("images_per_patient", 2)
         dataset.expected_images = (
             len(files or []) or drawn or BREAKHIS_SIZE.get(settings.get("magnification", 0), 0)

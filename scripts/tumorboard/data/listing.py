@@ -26,7 +26,7 @@ BREAKHIS_NAME = re.compile(
 
 def files_under(folder: Path) -> Iterator[Path]:
     """Every file below a folder, in a fixed order, hidden ones left out."""
-    seen = set()
+    seen: set[str] = set()
     for parent, folders, files in os.walk(folder, followlinks=True):
         real = os.path.realpath(parent)
         # A results folder among the images must not be taken for a class.
