@@ -18,7 +18,7 @@ test-system: $(INSTALLED)
 
 # Needs $$TUMORBOARD_TEST_DATA, and Debian's weka with a JDK. docs/performance.md has the results.
 bench: $(INSTALLED)
-	for name in features bagging tabular eusboost segmentation recommended_time report large_table; \
+	for name in features bagging learners tabular eusboost segmentation recommended_time report large_table; \
 	do $(BIN)/python benchmarks/$$name.py || exit; done
 
 lint: $(INSTALLED)

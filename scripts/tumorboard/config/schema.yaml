@@ -101,7 +101,7 @@ schemes:
     repeats: &repeats {type: integer, minimum: 1, maximum: 1000, default: 1}
   holdout:
     test_fraction: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, default: 0.2}
-    repeats: {<<: *repeats, default: 10}
+    repeats: *repeats
   5x2: {}
   official: {}
 
