@@ -30,7 +30,8 @@ rule extract_features:
         "../envs/features.yaml"
         if wiring.plan.accelerator == "cpu"
         else "../envs/features-cuda.yaml"
-    threads: 16
+    # A GPU needs few cores beside it, and GPU nodes have few to give.
+    threads: 4 if wiring.plan.accelerator == "gpu" else 16
     resources:
         **wiring.resources("extract_features"),
     params:
