@@ -1,68 +1,79 @@
-"""The bagging study from cold, on a stand-in of BreakHis's real shape. Time and memory only.
+"""The bagging study from cold on the stand-in, against the yardsticks scaled to the same work.
 
-Usage: python benchmarks/full_size.py FOLDER [N], which with N keeps only every Nth image.
-
-The stand-in has all 7,909 names as 700x460 PNGs, each a shifted copy of an image of the sample.
+Usage: python benchmarks/full_size.py [FOLDER], which keeps the images and the results there.
 """
 
 import resource
 import sys
-from concurrent.futures import ProcessPoolExecutor
+import tempfile
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import yaml
-from common import CORES, ROOT, run_workflow, shared
-from PIL import Image
+from common import CORES, ROOT, run_workflow, stage_usage, yardstick
+from stand_in import build_stand_in
 
-from tumorboard.data.listing import image_files
+from tumorboard.config.validate import REGISTRY
+from tumorboard.data.cohort import FEATURE_KEYS
 
-
-def derive(source: Path, target: Path, shift: int) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    pixels = np.roll(Image.open(source).resize((700, 460)), (shift % 460, shift // 7), (0, 1))
-    Image.fromarray(pixels).save(target, compress_level=1)
-
-
-def build_stand_in(folder: Path, every: int) -> None:
-    names = pd.read_csv(shared() / "data/breakhis/all-7909-files.csv")[::every]
-    sample = image_files(shared() / "data/breakhis/BreaKHis_v1")
-    with ProcessPoolExecutor() as pool:
-        for kind, own in names.groupby("class"):
-            pool_of_class = [path for path in sample if path.name.startswith(f"SOB_{kind}")]
-            sources = [
-                pool_of_class[row * len(pool_of_class) // len(own)] for row in range(len(own))
-            ]
-            list(
-                pool.map(
-                    derive,
-                    sources,
-                    [folder / path for path in own["path"]],
-                    own.index,
-                    chunksize=32,
-                )
-            )
+CONFIG = yaml.safe_load((ROOT / "config/papers/bagging.yaml").read_text())
+CONFIG["datasets"]["breakhis"]["path"] = "BreaKHis_v1"
+PLAIN_IMAGES, FOLDS = 256, 5
 
 
-def main(folder: Path, every: int = 1) -> None:
-    if not (folder / "BreaKHis_v1").exists():
-        build_stand_in(folder, every)
-    config = yaml.safe_load((ROOT / "config/papers/bagging.yaml").read_text())
-    config["datasets"]["breakhis"]["path"] = "BreaKHis_v1"
+def study(folder: Path) -> float:
+    run_workflow(folder, CONFIG, "--until", "download")
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = run_workflow(folder, config)
+    seconds = run_workflow(folder, CONFIG)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     busy = (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / seconds / CORES
-    print(f"{seconds:.0f} s, cores {busy:.0%} busy, {after.ru_maxrss / 1024:.0f} MB at most")
+    print(stage_usage(folder).round())
+    print(f"the study: {seconds:.0f} s, with the cores {busy:.0%} busy", flush=True)
+    return seconds
 
+
+def nothing_to_do(folder: Path) -> None:
     empty = folder / "empty"
     empty.mkdir(exist_ok=True)
     (empty / "Snakefile").write_text("rule all:\n    input: []\n")
-    idle = [min(run_workflow(folder, config) for _ in range(3))]
-    idle.append(min(run_workflow(empty, {"seed": 0}, root=empty) for _ in range(3)))
-    print(f"nothing to do: {idle[0]:.2f} s, {idle[0] / idle[1]:.1f}x an empty Snakefile's")
+    ours = min(run_workflow(folder, CONFIG) for _ in range(3))
+    least = min(run_workflow(empty, {"seed": 0}, root=empty) for _ in range(3))
+    print(f"nothing to do: {ours:.2f} s, {ours / least:.1f}x an empty Snakefile's", flush=True)
+
+
+def plain_seconds(folder: Path, backbone: str) -> dict[str, float]:
+    """A few images and one fold of one of the study's own tables, scaled to all of them."""
+    tables = {
+        magnification: sorted(
+            folder.glob(f"results/_work/features/breakhis-{magnification}x-{backbone}-*.parquet")
+        )
+        for magnification in CONFIG["datasets"]["breakhis"]["magnifications"]
+    }
+    images = sum(pq.read_metadata(path).num_rows for own in tables.values() for path in own)
+    extraction = yardstick("plain_features.py", backbone, folder, "--limit", PLAIN_IMAGES)
+
+    # Of the four magnifications, this one is next below the median in size.
+    table = pd.concat(map(pd.read_parquet, tables[40]))
+    table["label"] = table["view_of"].str.contains("SOB_M").astype(int)
+    table.drop(columns=FEATURE_KEYS).to_parquet(folder / "plain.parquet")
+    one_fold = yardstick("plain_bagging.py", folder / "plain.parquet", "--folds-run", 1)
+    grids = len(tables) * len(CONFIG["studies"]["bagging"]["evaluations"])
+    return {
+        "features": extraction["seconds"] * images / PLAIN_IMAGES,
+        "fits": one_fold["seconds"] * FOLDS * grids,
+    }
+
+
+def main(folder: Path) -> None:
+    build_stand_in(folder)
+    ours = study(folder)
+    nothing_to_do(folder)
+    plain = pd.DataFrame({name: plain_seconds(folder, name) for name in REGISTRY["weights"]})
+    print(plain.round())
+    print(f"plain {plain.sum().sum():.0f} s, ours {ours:.0f} s: {plain.sum().sum() / ours:.1f}x")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), *map(int, sys.argv[2:]))
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path([*sys.argv, scratch][1]).resolve())

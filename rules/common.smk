@@ -38,6 +38,14 @@ wildcard_constraints:
     study="|".join(map(re.escape, wiring.studies)),
 
 
+onstart:
+    # Snakemake's default limit on submissions holds back no local job. It only has the scheduler
+    # look through all the waiting jobs again and again, and wait a second before it exits.
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if local_cores() and limit and limit.max_jobs / limit.timespan >= 100:
+        workflow.scheduler.job_rate_limiter = None
+
+
 onerror:
     # Snakemake's own account of a failure is long, so the cause comes last.
     print(wiring.failures(), file=sys.stderr)

@@ -6,6 +6,7 @@ rule fit:
         predictions=WORK / "fits/{job}.parquet",
     log:
         LOGS / "fit/{job}.log",
+    priority: wiring.fit_priority
     conda:
         "../envs/models.yaml"
     threads: wiring.fit_threads("fit", local_cores)

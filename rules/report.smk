@@ -20,14 +20,15 @@ rule draw_figures:
     localrule: True
     conda:
         "../envs/report.yaml"
-    threads: 1
+    threads: 2
     resources:
         **wiring.resources("draw_figures"),
     params:
         settings=wiring.settings("draw_figures"),
     shell:
         "python -s {input.script:q} --findings {input.findings:q} --figures {output.figures:q}"
-        " --previews {output.previews:q} --log {log:q} <<< {params.settings:q}"
+        " --previews {output.previews:q} --threads {threads} --log {log:q}"
+        " <<< {params.settings:q}"
 
 
 rule write_report:

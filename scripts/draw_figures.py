@@ -5,9 +5,11 @@ from tumorboard.job import Output, Settings, run
 from tumorboard.report.figures import draw_figures
 
 
-def main(findings: Path, figures: Output, previews: Output, settings: Settings) -> None:
+def main(
+    findings: Path, figures: Output, previews: Output, threads: int, settings: Settings
+) -> None:
     """Draw a study's figures."""
-    draw_figures(Findings.load(findings), figures, previews, settings)
+    draw_figures(Findings.load(findings), figures, previews, settings, threads)
 
 
 if __name__ == "__main__":

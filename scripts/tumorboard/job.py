@@ -2,10 +2,12 @@
 
 import argparse
 import errno
+import gc
 import inspect
 import json
 import logging
 import os
+import resource
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -24,6 +26,9 @@ FAILURE_MARK = "FAILED: "
 
 def run(main: Callable[..., None]) -> NoReturn:
     """Call `main` with one flag per parameter. Its `settings` are JSON on standard input."""
+    # The libraries stay to the end, so the collector need seldom look through them.
+    gc.freeze()
+    gc.set_threshold(100_000)
     kinds = {name: p.annotation for name, p in inspect.signature(main).parameters.items()}
     arguments = _parse_flags(kinds, main.__doc__)
     logging.basicConfig(
@@ -39,6 +44,7 @@ def run(main: Callable[..., None]) -> NoReturn:
     try:
         with staged(outputs) as drafts:
             main(**arguments | drafts)
+        logging.info(_usage())
     except Exception as error:
         cause = _cause(error, next(iter(outputs.values() or arguments.values())))
         logging.info("", exc_info=not isinstance(error, InputError))
@@ -49,6 +55,13 @@ def run(main: Callable[..., None]) -> NoReturn:
     sys.stderr.flush()
     # Tearing down scikit-learn or PyTorch takes longer than many jobs do.
     os._exit(status)
+
+
+def _usage() -> str:
+    own, workers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    seconds = own.ru_utime + own.ru_stime + workers.ru_utime + workers.ru_stime
+    megabytes = max(own.ru_maxrss, workers.ru_maxrss) / 1024
+    return f"Used {seconds:.2f} CPU seconds, and {megabytes:.0f} MB in its largest process."
 
 
 def _cause(error: Exception, place: Path) -> str:

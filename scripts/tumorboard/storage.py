@@ -19,9 +19,15 @@ def write_frame(frame: pd.DataFrame, path: Path, facts: Facts | None = None) -> 
     """Write a table with its facts."""
     table = pa.Table.from_pandas(frame, preserve_index=False)
     metadata = table.schema.metadata | as_metadata(facts or {})
-    # Looking for repeated values among measurements only costs time.
+    # Looking for repeats among measurements only costs time.
     repetitive = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
-    pq.write_table(table.replace_schema_metadata(metadata), path, use_dictionary=repetitive)
+    pq.write_table(
+        table.replace_schema_metadata(metadata),
+        path,
+        use_dictionary=repetitive,
+        compression=dict.fromkeys(repetitive, "snappy"),
+        write_statistics=False,
+    )
 
 
 def as_metadata(facts: Facts) -> dict[bytes, str]:

@@ -87,6 +87,28 @@ def test_the_network_takes_scikit_learns_steps(layers):
     np.testing.assert_allclose(model.predict_proba(X), plain.predict_proba(X), atol=1e-6)
 
 
+def test_the_network_follows_scikit_learn_in_float32_where_it_skips_learned_rows():
+    X, y = two_classes(900, 300, shift=0.3)
+    X = X.astype(np.float32)
+    model = NetworkClassifier(random_state=3).fit(X[:600], y[:600])
+    plain = MLPClassifier(random_state=3).fit(X[:600], y[:600])
+    assert model.n_iter_ == plain.n_iter_ < 200
+    np.testing.assert_allclose(model.predict_proba(X), plain.predict_proba(X), atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "learner", [None, SVMClassifier(calibrate=True), NetworkClassifier(max_iter=5)]
+)
+def test_a_bag_is_the_same_on_any_number_of_threads(learner):
+    X, y = two_classes(columns=60)
+    alone, shared = (
+        BaggedClassifier(learner, random_state=1, n_jobs=n_jobs).fit(X, y) for n_jobs in (1, 3)
+    )
+    np.testing.assert_allclose(
+        alone.member_probabilities(X), shared.member_probabilities(X), atol=1e-9
+    )
+
+
 @pytest.mark.parametrize(
     "learner", [None, LogisticRegression(), KNeighborsClassifier(), NetworkClassifier(max_iter=5)]
 )

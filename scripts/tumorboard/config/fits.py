@@ -9,6 +9,9 @@ from tumorboard.config.evaluations import Evaluation, fold_count
 from tumorboard.config.jobs import Jobs
 from tumorboard.config.models import Model, modules_of
 
+# A job's start, in the units of a method's `cost`: importing takes as long as several small fits.
+_START_COST = 20
+
 
 @dataclass
 class Fits:
@@ -56,12 +59,13 @@ class Fits:
     def _job(
         self, rule: str, stem: str, inputs: dict[str, Any], settings: dict[str, Any], cost: float
     ) -> str:
+        members = max(settings.get("model", {}).get("sizes", [1]))
         return self.jobs.add(
             rule,
             f"{self.features.stem.rpartition('-')[0]}-{stem}",
             inputs | {"samples": self.dataset.samples},
             settings | {"seed": self.seed},
             modules=modules_of(settings),
-            cost=cost * fold_count(self.evaluation),
-            most_threads=fold_count(self.evaluation),
+            cost=_START_COST + cost * fold_count(self.evaluation),
+            most_threads=fold_count(self.evaluation) * members,
         )

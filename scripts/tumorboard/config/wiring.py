@@ -72,6 +72,10 @@ class Wiring:
 
         return of
 
+    def fit_priority(self, wildcards: Any) -> float:
+        """The longest fits start first, but after the jobs that need all the cores at once."""
+        return self.job("fit", wildcards).cost / self._fit_cost - 1
+
     def resources(self, rule: str) -> dict[str, Any]:
         """A rule's memory and time, and the GPU of a feature job that is to have one."""
 

@@ -50,8 +50,10 @@ def _separation(column: pd.Series, label: np.ndarray) -> float:
         scores = [(np.bincount(codes, label) / np.maximum(np.bincount(codes), 1))[codes]]
     else:
         values = column.to_numpy()
-        fills = (-np.inf, np.inf) if np.isnan(values).any() else (0,)
-        scores = [np.nan_to_num(values, nan=fill) for fill in fills]
+        gaps = np.isnan(values)
+        scores = (
+            [np.where(gaps, end, values) for end in (-np.inf, np.inf)] if gaps.any() else [values]
+        )
     return max(0.5 + abs(_auc(score, label) - 0.5) for score in scores)
 
 

@@ -26,18 +26,18 @@ def typed_columns(
     rest_are_numbers: bool = False,
 ) -> pd.DataFrame:
     """The named columns as floats or categories. A stray word among numbers is an error."""
+    cells = {name: sheet.cells[name] for name in names}
     text = {
-        name: sheet.cells[name]
-        for name in names
-        if name not in categorical and not pd.api.types.is_numeric_dtype(sheet.cells[name])
+        name: values
+        for name, values in cells.items()
+        if name not in categorical and not pd.api.types.is_numeric_dtype(values)
     }
     has_commas = any(values.str.contains(",", regex=False).any() for values in text.values())
     marks = {"."}
     if decimal or has_commas:
         marks = {decimal} if decimal else {m for values in text.values() for m in _marks(values)}
     columns = {}
-    for name in names:
-        values = sheet.cells[name]
+    for name, values in cells.items():
         if name in text:
             values = _numbers(sheet, name, marks, rest_are_numbers)
         if values is None or name in categorical:

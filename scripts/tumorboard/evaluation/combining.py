@@ -58,7 +58,7 @@ class Combiner:
         return table, facts | {"fit_seconds": seconds, "versions": self.members[0]["versions"]}
 
     def _fuse(self, fold: FoldKey) -> Outcome:
-        start, test = time.perf_counter(), self.outer.rows_of[fold]
+        start, test = time.process_time(), self.outer.rows_of[fold]
         # Without inner predictions, a search is the leak `select_on_test`, over a whole repeat.
         is_nested = self.inner is not self.outer
         seen = self.inner.rows_of[fold] if is_nested else self.outer.repeats == fold[0]
@@ -68,14 +68,14 @@ class Combiner:
             members = choose_members(*evidence, rule, self.settings["search"])
             variants[rule] = fuse(self.outer.probabilities[:, test][members], rule)
             details[f"chosen-{rule}"] = members
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
         variants |= as_members(self.outer.probabilities[:, test])
         return Outcome(*fold, self.outer.samples[test], variants, seconds, details)
 
     def _stack(self, fold: FoldKey) -> Outcome:
         from tumorboard.models.base import seeded
 
-        start, seen, test = time.perf_counter(), self.inner.rows_of[fold], self.outer.rows_of[fold]
+        start, seen, test = time.process_time(), self.inner.rows_of[fold], self.outer.rows_of[fold]
         evidence = (
             self.inner.probabilities.T[seen],
             self.inner.labels[seen],
@@ -85,6 +85,6 @@ class Combiner:
         for name, meta in self._metas.items():
             seeded(meta, fold_seed(self.settings["seed"], *fold)).fit(*evidence)
             variants[name] = meta.predict_proba(self.outer.probabilities.T[test])[:, 1]
-        seconds = (time.perf_counter() - start) / len(variants)
+        seconds = (time.process_time() - start) / len(variants)
         variants |= as_members(self.outer.probabilities[:, test])
         return Outcome(*fold, self.outer.samples[test], variants, seconds)

@@ -26,6 +26,7 @@ class Fold:
     number: int
     train: np.ndarray
     test: np.ndarray
+    threads: int = 1
 
 
 def feature_columns(
@@ -80,30 +81,38 @@ class Evaluator:
         # Building it imports its libraries once, before the workers start.
         build(self.settings["model"])
         work = self._inner if "inner_folds" in self.settings else self._outer
-        table, facts = run_folds(work, self.folds(splits), threads)
+        folds = self.folds(splits)
+        # In the last round, the cores that no fold is left for go to the members of a bag.
+        last_round = folds[len(folds) // threads * threads :]
+        for fold in last_round:
+            fold.threads = threads // len(last_round)
+        table, facts = run_folds(work, folds, min(threads, len(folds)))
         return table, facts | {
             "columns": len(self.columns),
             "versions": versions(),
         }
 
-    def fit(self, rows: np.ndarray, seed: int) -> PreparedClassifier:
+    def fit(self, rows: np.ndarray, seed: int, threads: int = 1) -> PreparedClassifier:
         """The model of some rows."""
         leaked = (self.values, self.labels) if self.prepares_on_all else None
         model = seeded(build(self.settings["model"]), seed)
+        if "sizes" in self.settings["model"]:
+            model.set_params(estimator__n_jobs=threads)
         return model.fit(take_rows(self.values, rows), self.labels[rows], self.groups[rows], leaked)
 
     def _predict(self, model: PreparedClassifier, rows: np.ndarray) -> dict[str, np.ndarray]:
         return variant_probabilities(self.settings["model"], model, take_rows(self.values, rows))
 
     def _outer(self, fold: Fold) -> Outcome:
-        start = time.perf_counter()
-        model = self.fit(fold.train, fold_seed(self.settings["seed"], fold.repeat, fold.number))
-        seconds = time.perf_counter() - start
+        start = time.process_time()
+        seed = fold_seed(self.settings["seed"], fold.repeat, fold.number)
+        model = self.fit(fold.train, seed, fold.threads)
+        seconds = time.process_time() - start
         variants, found = self._predict(model, fold.test), details(model, self.columns)
         return Outcome(fold.repeat, fold.number, self.names[fold.test], variants, seconds, found)
 
     def _inner(self, fold: Fold) -> Outcome:
-        start = time.perf_counter()
+        start = time.process_time()
         seed = fold_seed(self.settings["seed"], fold.repeat, fold.number)
         originals = fold.train[self.source[fold.train] == fold.train]
         groups, rng = self.groups[originals], np.random.default_rng(seed)
@@ -111,8 +120,9 @@ class Evaluator:
         variants: dict[str, np.ndarray] = {}
         for inner in np.unique(fold_of):
             held_out = fold_of == inner
-            model = self.fit(fold.train[~np.isin(self.groups[fold.train], groups[held_out])], seed)
+            train = fold.train[~np.isin(self.groups[fold.train], groups[held_out])]
+            model = self.fit(train, seed, fold.threads)
             for variant, values in self._predict(model, originals[held_out]).items():
                 variants.setdefault(variant, np.empty(len(originals)))[held_out] = values
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
         return Outcome(fold.repeat, fold.number, self.names[originals], variants, seconds)

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import Tags, check_random_state, get_tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from tumorboard.models.base import SharingClassifier, fit_with_groups, seeded, take_rows
+from tumorboard.models.base import Members, SharingClassifier, fit_with_groups, seeded, take_rows
 from tumorboard.models.mixed import MixedClassifier
 from tumorboard.models.samplers import sampler_named
 
@@ -24,6 +24,7 @@ class BaggedClassifier(MixedClassifier):
     random_state : seeds the bootstraps and the members.
     sampler : in place of the bootstrap, "under" (UnderBagging), "over" (OverBagging) or
         "roughly_balanced".
+    n_jobs : the threads that fit the members; -1 for one per core. It changes no result.
 
     Attributes
     ----------
@@ -37,12 +38,14 @@ class BaggedClassifier(MixedClassifier):
         voting: str = "soft",
         random_state: Any = None,
         sampler: str = "bootstrap",
+        n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
         self.n_members = n_members
         self.voting = voting
         self.random_state = random_state
         self.sampler = sampler
+        self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Fit the members. `groups` are the patients, for a learner that makes inner splits."""
@@ -56,12 +59,15 @@ class BaggedClassifier(MixedClassifier):
         )
         learner = self._learner()
         if isinstance(learner, SharingClassifier):
-            self.estimators_ = [clone(learner).fit_members(X, y, self.counts_, seeds, groups)]
-        else:
             self.estimators_ = [
-                fit_on_counts(seeded(clone(learner), seed), X, y, counts, groups)
-                for counts, seed in zip(self.counts_, seeds, strict=True)
+                clone(learner).fit_members(X, y, self.counts_, seeds, groups, self.n_jobs)
             ]
+        else:
+            self.estimators_ = Members(self.counts_, seeds, self.n_jobs).map(
+                lambda counts, seed: fit_on_counts(
+                    seeded(clone(learner), seed), X, y, counts, groups
+                )
+            )
         return self
 
     def member_probabilities(self, X: Any) -> np.ndarray:

@@ -19,7 +19,7 @@ _TOLERANCE = 0.1
 
 Tree = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
-compiled = njit(cache=True, error_model="numpy")
+compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 @compiled

@@ -59,7 +59,7 @@ class DNNClassifier(PreparingClassifier):
         return expit(values[:, 1] - values[:, 0])
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _train(
     weights: np.ndarray, widths: np.ndarray, X: np.ndarray, y: np.ndarray, order: np.ndarray
 ) -> None:
@@ -95,7 +95,7 @@ def _train(
                     _adadelta(*state, inputs, errors[layer + 1, unit], below)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _adadelta(
     weights: np.ndarray,
     mean_gradient: np.ndarray,

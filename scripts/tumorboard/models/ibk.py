@@ -44,7 +44,7 @@ class IBkClassifier(MixedClassifier):
         return np.concatenate(probabilities)
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _squared_distances(
     columns: np.ndarray,
     is_categorical: np.ndarray,

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from tumorboard.models.base import SharingClassifier
+from tumorboard.models.base import Members, SharingClassifier
 
 
 class NeighboursClassifier(SharingClassifier):
@@ -19,11 +19,9 @@ class NeighboursClassifier(SharingClassifier):
     def __init__(self, n_neighbors: int = 5) -> None:
         self.n_neighbors = n_neighbors
 
-    def _fit_members(
-        self, X: np.ndarray, y: np.ndarray, counts: np.ndarray, seeds: list[Any], groups: Any
-    ) -> None:
+    def _fit_members(self, X: np.ndarray, y: np.ndarray, members: Members, groups: Any) -> None:
         self.search_ = NearestNeighbors().fit(X)
-        self.labels_, self.counts_ = y, counts
+        self.labels_, self.counts_ = y, members.counts
 
     def _member_probabilities(self, X: np.ndarray) -> np.ndarray:
         rows = len(self.labels_)

@@ -1,6 +1,7 @@
 """A feed-forward ReLU network trained with Adam."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -9,7 +10,7 @@ from numba import njit
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
-from tumorboard.models.base import SharingClassifier
+from tumorboard.models.base import Members, SharingClassifier
 
 _MOMENTUM, _DECAY, _EPSILON = 0.9, 0.999, 1e-8
 _TOLERANCE, _PATIENCE = 1e-4, 10
@@ -20,7 +21,8 @@ Layers = list[tuple[np.ndarray, np.ndarray]]
 class NetworkClassifier(SharingClassifier):
     """scikit-learn's MLPClassifier step for step, at the cost of its matrix products alone.
 
-    A member of a bag trains on the rows that it drew, weighted by how often.
+    A member of a bag trains on the rows that it drew, weighted by how often. A step leaves out
+    the rows whose error is negligible at the precision of X.
 
     Parameters
     ----------
@@ -44,20 +46,16 @@ class NetworkClassifier(SharingClassifier):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def _fit_members(
-        self, X: np.ndarray, y: np.ndarray, counts: np.ndarray, seeds: list[Any], groups: Any
-    ) -> None:
+    def _fit_members(self, X: np.ndarray, y: np.ndarray, members: Members, groups: Any) -> None:
         self.widths_ = [X.shape[1], *self.hidden_layer_sizes, 1]
-        trained = [
-            self._train(X, y.astype(X.dtype), member.astype(X.dtype), check_random_state(seed))
-            for member, seed in zip(counts, seeds, strict=True)
-        ]
+        trained = members.map(partial(self._train, X, y.astype(X.dtype)))
         self.parameters_ = np.array([parameters for parameters, _ in trained])
         self.n_iter_ = max(epochs for _, epochs in trained)
 
     def _train(
-        self, X: np.ndarray, y: np.ndarray, counts: np.ndarray, rng: np.random.RandomState
+        self, X: np.ndarray, y: np.ndarray, counts: np.ndarray, seed: Any
     ) -> tuple[np.ndarray, int]:
+        counts, rng = counts.astype(X.dtype), check_random_state(seed)
         parameters = self._initial_parameters(rng).astype(X.dtype)
         gradient, momentum, scale = (np.zeros_like(parameters) for _ in range(3))
         layers, slopes = self._layers(parameters), self._layers(gradient)
@@ -117,7 +115,11 @@ def _backpropagate(
     """Fill `slopes` with the gradient of the weighted log loss, and return that loss."""
     *activations, margins = _forward(X, layers)
     margins = margins[:, 0]
-    errors = ((expit(margins) - y) * shares)[:, None]
+    errors = (expit(margins) - y) * shares
+    # Most rows are soon learned so well that their share of the squared error is lost in rounding.
+    squares = np.square(errors)
+    felt = squares >= np.finfo(X.dtype).eps * squares.max()
+    errors, activations = errors[felt, None], [values[felt] for values in activations]
     for depth in reversed(range(len(layers))):
         np.matmul(activations[depth].T, errors, out=slopes[depth][0])
         errors.sum(axis=0, out=slopes[depth][1])
@@ -127,7 +129,7 @@ def _backpropagate(
     return float(shares @ np.logaddexp(0, margins * (1 - 2 * y)))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _adam(
     parameters: np.ndarray,
     gradient: np.ndarray,

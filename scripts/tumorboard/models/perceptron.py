@@ -66,7 +66,7 @@ def _inputs(X: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(np.column_stack([2 * X - 1, np.ones(len(X))]))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _train(
     hidden: np.ndarray,
     output: np.ndarray,

@@ -12,7 +12,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from tumorboard.data.folds import inner_kfold
 from tumorboard.errors import InputError
-from tumorboard.models.base import SharingClassifier
+from tumorboard.models.base import Members, SharingClassifier
 
 MOST_ROWS = 50_000
 # Beyond this the matrix and libsvm's copy of it would pass 1 GB.
@@ -50,9 +50,7 @@ class SVMClassifier(SharingClassifier):
         self.calibrate = calibrate
         self.random_state = random_state
 
-    def _fit_members(
-        self, X: np.ndarray, y: np.ndarray, counts: np.ndarray, seeds: list[Any], groups: Any
-    ) -> None:
+    def _fit_members(self, X: np.ndarray, y: np.ndarray, members: Members, groups: Any) -> None:
         if self.kernel not in ("rbf", "linear"):
             raise ValueError(f"kernel must be 'rbf' or 'linear', not {self.kernel!r}.")
         if len(X) > MOST_ROWS:
@@ -68,14 +66,16 @@ class SVMClassifier(SharingClassifier):
         is_worth_it = X.shape[1] >= _FEWEST_COLUMNS_FOR_MATRIX and len(X) <= _MOST_ROWS_FOR_MATRIX
         matrix = self._kernel(X, X) if is_worth_it else None
 
-        weights = counts * compute_sample_weight(self.class_weight, y)
-        solutions = [self._solve(X, y, matrix, member) for member in weights]
-        duals, intercepts = map(np.array, zip(*solutions, strict=True))
-        if self.calibrate:
-            for member, seed in enumerate(seeds):
-                slope, offset = self._sigmoid(X, y, matrix, counts[member], groups, seed)
-                duals[member] *= slope
-                intercepts[member] = intercepts[member] * slope + offset
+        class_weights = compute_sample_weight(self.class_weight, y)
+
+        def solution(counts: np.ndarray, seed: Any) -> tuple[np.ndarray, float]:
+            duals, intercept = self._solve(X, y, matrix, counts * class_weights)
+            if not self.calibrate:
+                return duals, intercept
+            slope, offset = self._sigmoid(X, y, matrix, counts, groups, seed)
+            return duals * slope, intercept * slope + offset
+
+        duals, intercepts = map(np.array, zip(*members.map(solution), strict=True))
         support = duals.any(axis=0)
         self.support_vectors_, self.dual_coef_ = X[support], duals[:, support]
         self.intercept_ = intercepts

@@ -1,10 +1,6 @@
-"""The look of the figures, and their files."""
+"""The look of the figures."""
 
-import base64
-import io
-from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -13,8 +9,6 @@ from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
 
 from tumorboard.errors import InputError, suggestion
-from tumorboard.naming import unused_slug
-from tumorboard.report.blocks import Picture
 
 # Readers with colour blindness can tell the colours of each apart.
 PALETTES = {
@@ -70,16 +64,15 @@ def _room() -> float:
     )
 
 
-def save_all(drawings: Iterable[Drawing], folder: Path, settings: dict[str, Any]) -> list[Picture]:
-    """Draw and write each figure, and return them as the page shows them."""
+def style_of(settings: dict[str, Any]) -> Any:
+    """Matplotlib's parameters for the settings under `figures:`."""
     installed = fontManager.get_font_names()
     if settings["font"].casefold() not in map(str.casefold, installed):
         hint = suggestion(settings["font"], installed)
         raise InputError(
             f"Configuration, at figures.font: '{settings['font']}' is not installed. {hint}"
         )
-    folder.mkdir()
-    style: Any = {
+    return {
         "figure.figsize": (settings["width"], 1),
         "axes.prop_cycle": cycler(color=PALETTES[settings["palette"]]),
         "font.size": settings["font_size"],
@@ -98,17 +91,3 @@ def save_all(drawings: Iterable[Drawing], folder: Path, settings: dict[str, Any]
         "svg.hashsalt": "tumorboard",
         "pdf.fonttype": 42,
     }
-    pictures, names = [], set[str]()
-    with mpl.rc_context(style):
-        for drawing in drawings:
-            name = f"{unused_slug(drawing.name, names)}.{settings['format']}"
-            preview = io.BytesIO()
-            drawing.figure.savefig(preview, format="svg", metadata={"Date": None})
-            if settings["format"] == "svg":
-                (folder / name).write_bytes(preview.getvalue())
-            else:
-                drawing.figure.set_layout_engine("none")
-                drawing.figure.savefig(folder / name, dpi=settings["dpi"])
-            uri = f"data:image/svg+xml;base64,{base64.b64encode(preview.getvalue()).decode()}"
-            pictures.append(Picture(name, drawing.section, drawing.caption, uri))
-    return pictures

@@ -24,7 +24,7 @@ def ensemble_sections(findings: Findings) -> Iterator[Section]:
             | {"Gain over the best": words.number(row[metric] - row["member_best"], metric, "+")}
             | {
                 "Diversity (%)": f"{100 * row['disagreement']:.1f}",
-                "Seconds": f"{row['seconds']:.3f}",
+                "CPU seconds": f"{row['seconds']:.3f}",
             }
             for row in findings.rows("ensembles", panel).to_dict("records")
         ]

@@ -1,14 +1,23 @@
 """All the figures of a study."""
 
+import base64
+import io
 import json
-from dataclasses import asdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import matplotlib as mpl
+
 from tumorboard.findings.store import Findings
+from tumorboard.naming import unused_slug
 from tumorboard.report.bagging_figures import bagging_figures
-from tumorboard.report.canvas import save_all
+from tumorboard.report.blocks import Picture
+from tumorboard.report.canvas import Drawing, style_of
 from tumorboard.report.curve_figures import curve_figures
 from tumorboard.report.ensemble_figures import stacking_figures
 from tumorboard.report.overview_figures import (
@@ -34,8 +43,34 @@ _KINDS = [
 
 
 def draw_figures(
-    findings: Findings, folder: Path, previews: Path, settings: dict[str, Any]
+    findings: Findings, folder: Path, previews: Path, settings: dict[str, Any], processes: int
 ) -> None:
     """Write a file for each figure, and one with all of them for the page."""
-    drawings = chain.from_iterable(draw(findings) for draw in _KINDS)
-    previews.write_text(json.dumps(list(map(asdict, save_all(drawings, folder, settings)))))
+    with ProcessPoolExecutor(processes) as pool:
+        kinds = list(pool.map(partial(_rendered, findings, settings), _KINDS))
+    folder.mkdir()
+    pictures, names = [], set[str]()
+    for picture, content in chain.from_iterable(kinds):
+        name = f"{unused_slug(picture.name, names)}.{settings['format']}"
+        (folder / name).write_bytes(content)
+        pictures.append(asdict(replace(picture, name=name)))
+    previews.write_text(json.dumps(pictures))
+
+
+def _rendered(
+    findings: Findings, settings: dict[str, Any], kind: Callable[[Findings], Iterator[Drawing]]
+) -> list[tuple[Picture, bytes]]:
+    """Each figure of one kind as the page shows it, and the content of its file."""
+    rendered = []
+    with mpl.rc_context(style_of(settings)):
+        for drawing in kind(findings):
+            preview = content = io.BytesIO()
+            drawing.figure.savefig(preview, format="svg", metadata={"Date": None})
+            if settings["format"] != "svg":
+                content = io.BytesIO()
+                drawing.figure.set_layout_engine("none")
+                drawing.figure.savefig(content, format=settings["format"], dpi=settings["dpi"])
+            uri = f"data:image/svg+xml;base64,{base64.b64encode(preview.getvalue()).decode()}"
+            picture = Picture(drawing.name, drawing.section, drawing.caption, uri)
+            rendered.append((picture, content.getvalue()))
+    return rendered

@@ -106,7 +106,7 @@ def cost_figures(findings: Findings) -> Iterator[Drawing]:
             )
         axes.set(
             xscale="log",
-            xlabel="Seconds for one fit",
+            xlabel="CPU seconds for one fit",
             ylabel=words.heading(metric),
             title=shortened(title),
         )
