@@ -36,7 +36,7 @@ def study(folder: Path) -> float:
 def nothing_to_do(folder: Path) -> None:
     empty = folder / "empty"
     empty.mkdir(exist_ok=True)
-    (empty / "Snakefile").write_text("rule all:\n    input: []\n")
+    (empty / "Snakefile").touch()
     ours = min(run_workflow(folder, CONFIG) for _ in range(3))
     least = min(run_workflow(empty, {"seed": 0}, root=empty) for _ in range(3))
     print(f"nothing to do: {ours:.2f} s, {ours / least:.1f}x an empty Snakefile's", flush=True)
