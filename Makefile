@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 RULES := Snakefile rules
+BENCHMARKS ?= features bagging ensembles tabular eusboost learners table_sizes image_sizes \
+	segmentation recommended_time report large_table full_size
 
 .PHONY: run test test-system lint format bench
 
@@ -18,8 +20,7 @@ test-system: $(INSTALLED)
 
 # Needs $$TUMORBOARD_TEST_DATA, and Debian's weka with a JDK. docs/performance.md has the results.
 bench: $(INSTALLED)
-	for name in features bagging learners tabular eusboost segmentation recommended_time report large_table; \
-	do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

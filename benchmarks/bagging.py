@@ -1,5 +1,6 @@
 """The bagging grid as a whole workflow run, report included, against plain_bagging.py."""
 
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -18,19 +19,24 @@ CONFIG = {
 }
 
 
+def from_cold(folder: Path) -> float:
+    for kept in ("results", ".snakemake"):
+        shutil.rmtree(folder / kept, ignore_errors=True)
+    return run_workflow(folder, CONFIG)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         plain = yardstick("plain_bagging.py", folder / "grid.parquet", "--write")
-        seconds = run_workflow(folder, CONFIG)
+        runs = sorted(from_cold(folder) for _ in range(3))
         ranking = pd.read_csv(folder / "results/grid/ranking.csv")
     ours = ranking.set_index(ranking["model"].str.removeprefix("bagged-"))["accuracy"]
     accuracy = 100 * pd.DataFrame({"plain": plain["accuracy"], "ours": ours})
     accuracy.loc["mean"] = accuracy.mean()
     print(accuracy.round(2))
-    print(
-        f"plain {plain['seconds']:.1f} s, ours {seconds:.1f} s: {plain['seconds'] / seconds:.1f}x"
-    )
+    print(f"plain {plain['seconds']:.1f} s, ours", ", ".join(f"{run:.1f} s" for run in runs))
+    print(f"{plain['seconds'] / runs[1]:.1f}x at the median")
 
 
 if __name__ == "__main__":

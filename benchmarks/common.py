@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
+from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).parents[1]
 CORES = len(os.sched_getaffinity(0))
@@ -90,15 +91,16 @@ def drawn_table(rows: int, columns: int = COLUMNS) -> tuple[np.ndarray, np.ndarr
 
 
 def fit_and_predict(model: object, rows: int, columns: int = COLUMNS) -> dict[str, float]:
-    """The seconds and the process's peak MB, to fit and to predict a fifth as many rows."""
-    with ProcessPoolExecutor(1) as alone:
+    """The seconds and the peak MB to fit, and to predict a fifth as many rows, on one core."""
+    with ProcessPoolExecutor(1, initializer=threadpool_limits, initargs=(1,)) as alone:
         return alone.submit(_fit_and_predict, model, rows, columns).result()
 
 
 def _fit_and_predict(model, rows: int, columns: int) -> dict[str, float]:
     X, y = drawn_table(rows * 6 // 5, columns)
+    # This compiles what needs it.
+    model.fit(X[:45, :3], y[:45]).predict_proba(X[:5, :3])
     seconds = []
-    # The first of several quick runs also loads the compiled code.
-    while len(seconds) < 7 and sum(seconds) < 1.5:
+    while len(seconds) < 7 and sum(seconds) < 1:
         seconds.append(timed(lambda: model.fit(X[:rows], y[:rows]).predict_proba(X[rows:])))
     return {"s": min(seconds), "MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}

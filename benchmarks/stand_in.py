@@ -14,8 +14,8 @@ from PIL import Image
 from tumorboard.data.listing import image_files
 
 
-def build_stand_in(folder: Path, every: int = 1) -> int:
-    """Write every `every`th image under `folder`/BreaKHis_v1, and return how many that is."""
+def build_stand_in(folder: Path, every: int = 1) -> pd.DataFrame:
+    """Write every `every`th image under `folder`/BreaKHis_v1, and return their list."""
     names = pd.read_csv(shared() / "data/breakhis/all-7909-files.csv")[::every]
     sample = image_files(shared() / "data/breakhis/BreaKHis_v1")
     with ProcessPoolExecutor() as pool:
@@ -24,7 +24,7 @@ def build_stand_in(folder: Path, every: int = 1) -> int:
             sources = [alike[row * len(alike) // len(own)] for row in range(len(own))]
             targets = [folder / path for path in own["path"]]
             list(pool.map(_derive, sources, targets, own.index, chunksize=32))
-    return len(names)
+    return names
 
 
 def _derive(source: Path, target: Path, shift: int) -> None:

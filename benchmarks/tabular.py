@@ -2,12 +2,11 @@
 
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import run_workflow
+from common import run_workflow, timed
 from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import StackingClassifier
 from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
@@ -18,12 +17,6 @@ from tumorboard import models
 X, Y = load_breast_cancer(return_X_y=True)
 WEKA_JAR = "/usr/share/java/weka.jar"
 SEVEN = ["bayes_net", "smo", "random_forest", "c45", "perceptron", "ibk", "zero_r"]
-
-
-def timed(work) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def against_weka(model, weka_class: str, runs: int, scratch: Path) -> tuple[float, float]:
