@@ -131,3 +131,17 @@ def test_the_estimators_need_no_pytorch():
     blocked = "import sys; sys.modules.update(dict.fromkeys(['torchvision', 'timm', 'snakemake']))"
     use = "from tumorboard.models import *; EUSBoostClassifier(); assert 'torch' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", f"{blocked}; {use}"], cwd=SCRIPTS).returncode == 0
+
+
+def test_a_saved_model_needs_no_pytorch(tmp_path):
+    use = f"""
+import sys
+from pathlib import Path
+from tumorboard.applying.saved import SavedModel
+from tumorboard.models import ZeroRClassifier
+
+SavedModel(ZeroRClassifier(), {{}}).save(Path({str(tmp_path)!r}))
+assert isinstance(SavedModel.load(Path({str(tmp_path)!r})).estimator, ZeroRClassifier)
+assert not [name for name in sys.modules if name.endswith("torch")]
+"""
+    assert subprocess.run([sys.executable, "-c", use], cwd=SCRIPTS).returncode == 0

@@ -4,14 +4,15 @@ Loading runs no code from the folder. skops rebuilds only the types that are lis
 """
 
 import json
+import sys
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import skops.io
 
 from tumorboard import models
 from tumorboard.applying.decision import calls
@@ -46,7 +47,7 @@ class SavedModel:
     def save(self, folder: Path) -> None:
         """Write the estimator and the card."""
         folder.mkdir(exist_ok=True)
-        skops.io.dump(
+        _skops().dump(
             self.estimator,
             folder / "model.skops",
             compression=zipfile.ZIP_DEFLATED,
@@ -65,12 +66,12 @@ class SavedModel:
                 raise InputError(
                     f"{folder} has format {card['format']}. Upgrade tumorboard to read it."
                 )
-            types = skops.io.get_untrusted_types(file=folder / "model.skops")
+            types = _skops().get_untrusted_types(file=folder / "model.skops")
             if foreign := [name for name in types if name not in _TRUSTED and not _is_ours(name)]:
                 raise InputError(
                     f"{folder} is refused: it holds {listed(foreign)}, which is no model."
                 )
-            return cls(skops.io.load(folder / "model.skops", trusted=types), card)
+            return cls(_skops().load(folder / "model.skops", trusted=types), card)
         except (OSError, KeyError, json.JSONDecodeError, zipfile.BadZipFile) as error:
             raise InputError(
                 f"{folder} is not a whole saved model ({error}). Name results/<study>/model."
@@ -88,6 +89,20 @@ class SavedModel:
 def model_folder(path: Path) -> Path:
     """A model's folder, given that or one of its files."""
     return path.parent if path.is_file() else path
+
+
+def _skops() -> ModuleType:
+    # skops looks through all of scikit-learn, and one package there would import PyTorch, which
+    # doubles the time of a prediction. A package that cannot be imported is passed over.
+    bridge = "sklearn.externals.array_api_compat.torch"
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(bridge, None)
+    try:
+        import skops.io
+    finally:
+        if modules[bridge] is None:
+            del modules[bridge]
+    return skops.io
 
 
 def _is_ours(name: str) -> bool:

@@ -49,7 +49,6 @@ class Gathered:
             self._scores.append(fold_scores(rows).assign(**keys, member=member))
             return keys
 
-        stored = sum(variant.startswith("member-") for variant in variants)
         members = [variants[f"member-{n + 1}"] for n in range(fit["models"][-1].get("members", 0))]
         for number, rows in enumerate(members, start=1):
             score(fit["models"][-1]["family"], number, rows)
@@ -57,7 +56,7 @@ class Gathered:
             rows = variants[model["variant"]]
             self._predictions.append(rows.assign(**score(model["model"], 0, rows)))
             own = members[: model.get("members", 0)]
-            model["seconds"] = fit["fit_seconds"] * (len(own) / stored if own else 1)
+            model["seconds"] = fit["fit_seconds"]
             if len(own) > 1:
                 votes = np.sum([member["predicted"] for member in own], axis=0)
                 model["disagreement"] = np.mean(2 * votes * (len(own) - votes)) / (

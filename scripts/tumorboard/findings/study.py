@@ -92,6 +92,8 @@ def _overall_bags(findings: Findings) -> Iterator[Part]:
         return
     keys = [*PANEL_KEYS, "features", "model", "family"]
     winners = findings.tables["best_bags"].query("rank == 1")[keys]
-    for evaluation, own in findings.tables["folds"].merge(winners).groupby("evaluation"):
+    for evaluation, own in (
+        findings.tables["folds"].merge(winners).groupby("evaluation", sort=False)
+    ):
         ratios = [p["test_train_ratio"] for p in findings.panels if p["evaluation"] == evaluation]
         yield "overall_bags", rank(own, keys, findings.settings, float(np.mean(ratios)))

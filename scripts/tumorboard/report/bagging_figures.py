@@ -37,7 +37,7 @@ def bagging_figures(findings: Findings) -> Iterator[Drawing]:
                 f"The best bag of each learner and set of features on {title}. {LEGEND}",
                 scott_knott_plot(best, labels, metric, title),
             )
-    for _, rows in findings.tables["overall_bags"].groupby("evaluation"):
+    for _, rows in findings.tables["overall_bags"].groupby("evaluation", sort=False):
         if len(rows) > 1:
             title = words.evaluation_name(rows.iloc[0])
             labels = [f"{r['dataset']}: {words.contender(r)}" for r in rows.to_dict("records")]

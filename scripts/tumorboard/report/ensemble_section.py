@@ -14,7 +14,8 @@ def ensemble_sections(findings: Findings) -> Iterator[Section]:
     metric = findings.settings["metric"]
     blocks: list[Block] = [
         "Diversity is how often two members disagree on a sample. The members of a fusion or a "
-        "stack are all its learners. A time is that of one fold on one core, members included."
+        "stack are all its learners. A time is that of one fold on one core, members included. "
+        "The sizes of a bag are fitted together, so each has the time of the largest."
     ]
     for panel in findings.panels:
         rows = [

@@ -79,9 +79,10 @@ def cost_figures(findings: Findings) -> Iterator[Drawing]:
     """Score against the time of a fit, with the models that none faster beats named."""
     metric = findings.settings["metric"]
     for panel in findings.panels:
-        rows, title = findings.rows("costs", panel).sort_values("seconds"), words.panel_name(panel)
+        rows, title = findings.rows("costs", panel), words.panel_name(panel)
         if panel["optimistic"] or len(rows) < 2 or not rows["is_ensemble"].any():
             continue
+        rows = rows.sort_values(["seconds", metric], ascending=[True, direction(metric) < 0])
         merit = (rows[metric] * direction(metric)).fillna(-np.inf)
         frontier = rows[merit > merit.cummax().shift(fill_value=-np.inf)].tail(7)
         figure = new_figure(2.6)

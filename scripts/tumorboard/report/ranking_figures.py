@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from tumorboard.findings.store import Findings
 from tumorboard.report import words
-from tumorboard.report.canvas import Drawing, colour, marker, new_figure, shortened
+from tumorboard.report.canvas import Drawing, colour, marker, new_figure, shortened, side_by_side
 
 LEGEND = "Points are means and lines span the folds. Models of one colour cannot be told apart."
 
@@ -29,6 +29,7 @@ def scott_knott_plot(ranking: pd.DataFrame, labels: list[str], metric: str, titl
     axes.set(
         xlabel=words.heading(metric), ylim=(len(shown) - 0.4, -0.6), title=shortened(title, 56)
     )
+    axes.locator_params(axis="x", nbins=side_by_side(5))
     axes.grid(axis="x")
     axes.legend(title="Cluster", loc="upper left", bbox_to_anchor=(1, 1))
     return figure

@@ -130,6 +130,6 @@ def _across(across: pd.DataFrame) -> Section:
         ]
         tables.append(Table(f"mean-ranks-{name}", f"Mean ranks under {name}.", rows))
     blocks.append(
-        "The tests take the data sets to be independent, as magnifications of one cohort are not."
+        "The tests take the data sets to be independent. Magnifications of one cohort are not."
     )
     return Section("across", "Across data sets", blocks + tables)
