@@ -1,5 +1,6 @@
 """The look of the figures."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,9 +43,14 @@ def marker(number: int) -> str:
 
 
 def shortened(text: str, most: int = 44) -> str:
-    """Text that fits its place in a figure. Its middle goes, as names differ most at the ends."""
+    """Text that fits its place in a figure. Long words lose their ends, then its middle goes."""
     most = max(8, round(most * _room()))
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
+    short = text
+    for letters in range(most, 2, -1):
+        if len(short) > most:
+            short = re.sub(rf"([^\W\d_]{{{letters}}})[^\W\d_]{{2,}}", r"\1…", text)
+    head = most * 5 // 8
+    return short if len(short) <= most else f"{short[:head]}…{short[head + 1 - most :]}"
 
 
 def new_figure(height: float) -> Figure:
