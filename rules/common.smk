@@ -1,3 +1,4 @@
+import gc
 import re
 import sys
 from pathlib import Path
@@ -39,6 +40,8 @@ wildcard_constraints:
 
 
 onstart:
+    # What Snakemake has built by now stays to the end, and collecting it then only delays the exit.
+    gc.freeze()
     # Snakemake's default limit on submissions holds back no local job. It only has the scheduler
     # look through all the waiting jobs again and again, and wait a second before it exits.
     limit = workflow.scheduling_settings.max_jobs_per_timespan

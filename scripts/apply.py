@@ -1,10 +1,10 @@
 import json
 from pathlib import Path
 
+from tumorboard.job import Output, Settings, run
 from tumorboard.applying.applied import apply_model
 from tumorboard.applying.saved import SavedModel
 from tumorboard.applying.validation import describe_application
-from tumorboard.job import Output, Settings, run
 from tumorboard.storage import write_csv
 
 

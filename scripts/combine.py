@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tumorboard.evaluation.combining import Combiner
 from tumorboard.job import Output, Settings, run
+from tumorboard.evaluation.combining import Combiner
 from tumorboard.storage import read_frame, write_frame
 
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tumorboard.data.download import Remote, fetch, fetch_from_zip
 from tumorboard.job import Settings, run
+from tumorboard.data.download import Remote, fetch, fetch_from_zip
 
 
 def main(file: Path, settings: Settings) -> None:

@@ -1,5 +1,5 @@
-from tumorboard.data.hub import fetch_model
 from tumorboard.job import Output, Settings, run
+from tumorboard.data.hub import fetch_model
 
 
 def main(folder: Output, settings: Settings) -> None:

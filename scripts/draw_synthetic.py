@@ -1,5 +1,5 @@
-from tumorboard.data.synthetic import draw_cohort
 from tumorboard.job import Output, Settings, run
+from tumorboard.data.synthetic import draw_cohort
 
 
 def main(folder: Output, settings: Settings) -> None:

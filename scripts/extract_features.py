@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tumorboard.features.extract import extract_features
 from tumorboard.job import Output, Settings, run
+from tumorboard.features.extract import extract_features
 
 
 def main(

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tumorboard.evaluation.evaluator import Evaluator, feature_columns
 from tumorboard.job import Output, Settings, run
+from tumorboard.evaluation.evaluator import Evaluator, feature_columns
 from tumorboard.storage import read_facts, read_frame, write_frame
 
 

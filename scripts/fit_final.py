@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from tumorboard.job import Output, Settings, run
 from tumorboard.applying.final import save_final_model
 from tumorboard.findings.store import Findings
-from tumorboard.job import Output, Settings, run
 from tumorboard.storage import read_frame
 
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tumorboard.features.joining import joined
 from tumorboard.job import Output, run
+from tumorboard.features.joining import joined
 from tumorboard.storage import read_facts, read_frame, write_frame
 
 

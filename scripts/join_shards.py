@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tumorboard.features.joining import join_shards
 from tumorboard.job import Output, run
+from tumorboard.features.joining import join_shards
 
 
 def main(shards: list[Path], features: Output) -> None:

@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from tumorboard.job import Output, run
 from tumorboard.data.cases import cases_of
 from tumorboard.data.cohort import Cohort
-from tumorboard.job import Output, run
 from tumorboard.storage import read_facts, read_frame, write_frame
 
 

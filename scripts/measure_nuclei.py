@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from tumorboard.job import Output, Settings, run
 from tumorboard.data.shards import shard_of
 from tumorboard.features.measuring import measure_all
-from tumorboard.job import Output, Settings, run
 from tumorboard.storage import read_frame, write_frame
 
 

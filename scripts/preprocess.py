@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from tumorboard.job import Output, Settings, run
 from tumorboard.features.cards import read_card
 from tumorboard.features.preprocess import preprocess
-from tumorboard.job import Output, Settings, run
 from tumorboard.storage import read_frame
 
 

@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from tumorboard.job import Output, Settings, run
 from tumorboard.evaluation.metrics import KEYS, METRICS
 from tumorboard.findings.study import find
-from tumorboard.job import Output, Settings, run
 from tumorboard.storage import read_facts, read_frame, write_csv
 
 

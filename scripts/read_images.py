@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tumorboard.data.decoding import pixel_facts, with_pixel_digests
 from tumorboard.job import Output, Settings, run
+from tumorboard.data.decoding import pixel_facts, with_pixel_digests
 from tumorboard.loading import load
 from tumorboard.storage import write_frame
 

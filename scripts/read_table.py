@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tumorboard.data.profile import profile
 from tumorboard.job import Output, Settings, run
+from tumorboard.data.profile import profile
 from tumorboard.loading import load
 from tumorboard.storage import write_frame
 

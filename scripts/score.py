@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tumorboard.evaluation.scoring import gather
 from tumorboard.job import Output, Settings, run
+from tumorboard.evaluation.scoring import gather
 from tumorboard.storage import write_csv, write_frame
 
 

@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from tumorboard.job import Output, Settings, run
 from tumorboard.data.splits import make_splits
 from tumorboard.errors import InputError
-from tumorboard.job import Output, Settings, run
 from tumorboard.storage import read_facts, read_frame, write_frame
 
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tumorboard.data.unpack import unpack
 from tumorboard.job import Output, run
+from tumorboard.data.unpack import unpack
 
 
 def main(archive: Path, folder: Output) -> None:

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tumorboard.findings.store import Findings
 from tumorboard.job import Output, Settings, run
+from tumorboard.findings.store import Findings
 from tumorboard.report.page import write_report
 
 

@@ -23,12 +23,12 @@ Output = Annotated[Path, "output"]
 
 FAILURE_MARK = "FAILED: "
 
+# Scripts import this module first: collecting during the other imports would slow them by a tenth.
+gc.set_threshold(100_000)
+
 
 def run(main: Callable[..., None]) -> NoReturn:
     """Call `main` with one flag per parameter. Its `settings` are JSON on standard input."""
-    # The libraries stay to the end, so the collector need seldom look through them.
-    gc.freeze()
-    gc.set_threshold(100_000)
     kinds = {name: p.annotation for name, p in inspect.signature(main).parameters.items()}
     arguments = _parse_flags(kinds, main.__doc__)
     logging.basicConfig(

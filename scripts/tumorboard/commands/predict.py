@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from tumorboard.job import staged
 from tumorboard.applying.applied import check_cases
 from tumorboard.applying.image_features import image_features
 from tumorboard.applying.new_data import read_new_table
@@ -17,7 +18,6 @@ from tumorboard.data.cohort import Cohort
 from tumorboard.data.decoding import with_pixel_digests
 from tumorboard.data.images import read_images
 from tumorboard.errors import InputError
-from tumorboard.job import staged
 from tumorboard.storage import write_csv
 
 

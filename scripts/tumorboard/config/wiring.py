@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from tumorboard.job import FAILURE_MARK
 from tumorboard.config.code import SCRIPTS, library_files
 from tumorboard.config.jobs import Job, as_json
 from tumorboard.config.plan import Plan
 from tumorboard.config.resources import resources_of
 from tumorboard.errors import InputError
-from tumorboard.job import FAILURE_MARK
 
 # On a cluster: a core for about as much work as 25 fits of a small network.
 _COST_PER_CORE, _MOST_CORES = 200, 8

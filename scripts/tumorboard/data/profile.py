@@ -30,7 +30,7 @@ def describe(column: pd.Series, label: np.ndarray) -> list[dict[str, Any]]:
     """Each class's median and quartiles, or its count of each of the commoner categories."""
     sides = [column[label == side] for side in (0, 1)]
     if pd.api.types.is_numeric_dtype(column):
-        quartiles = [side.astype(float).quantile([0.5, 0.25, 0.75]).tolist() for side in sides]
+        quartiles = [_quartiles(side.to_numpy(dtype=float)) for side in sides]
         return [{"column": column.name, "quartiles": quartiles}]
     levels = sorted(column.value_counts().index[:_MOST_LEVELS])
     return [
@@ -41,6 +41,11 @@ def describe(column: pd.Series, label: np.ndarray) -> list[dict[str, Any]]:
         }
         for level in levels
     ]
+
+
+def _quartiles(values: np.ndarray) -> list[float]:
+    known = values[~np.isnan(values)]
+    return np.quantile(known, [0.5, 0.25, 0.75]).tolist() if len(known) else [np.nan] * 3
 
 
 def _separation(column: pd.Series, label: np.ndarray) -> float:
@@ -58,6 +63,6 @@ def _separation(column: pd.Series, label: np.ndarray) -> float:
 
 
 def _auc(score: np.ndarray, label: np.ndarray) -> float:
-    negatives, positives = np.sort(score[label == 0]), np.sort(score[label == 1])
+    negatives, positives = (np.sort(score.compress(label == side)) for side in (0, 1))
     below = negatives.searchsorted(positives, "left") + negatives.searchsorted(positives, "right")
     return float(below.mean() / (2 * len(negatives)))

@@ -26,7 +26,10 @@ def typed_columns(
     rest_are_numbers: bool = False,
 ) -> pd.DataFrame:
     """The named columns as floats or categories. A stray word among numbers is an error."""
-    cells = {name: sheet.cells[name] for name in names}
+    # An embedding's thousands of floats need nothing done to them one by one.
+    kinds = sheet.cells.dtypes.to_dict()
+    floats = {name for name in names if kinds[name] in (np.float32, np.float64)} - categorical
+    cells = {name: sheet.cells[name] for name in names if name not in floats}
     text = {
         name: values
         for name, values in cells.items()
@@ -42,13 +45,15 @@ def typed_columns(
             values = _numbers(sheet, name, marks, rest_are_numbers)
         if values is None or name in categorical:
             columns[name] = _categories(sheet, name, asked_for=name in categorical)
-            continue
-        values = values if values.dtype == np.float32 else values.astype(float)
-        too_large = np.abs(values.to_numpy()) > 1e30
-        if too_large.any():
-            raise _bad_cell(sheet, name, values.index[too_large][0], "is out of range. Correct it.")
-        columns[name] = values
-    return pd.DataFrame(columns).reset_index(drop=True)
+        else:
+            columns[name] = values.astype(float)
+    kept = sheet.cells[[name for name in names if name in floats]]
+    table = pd.concat([kept, pd.DataFrame(columns, index=kept.index)], axis=1)[names]
+    too_large = table.select_dtypes("number").abs() > 1e30
+    if too_large.any(axis=None):
+        name = too_large.any().idxmax()
+        raise _bad_cell(sheet, name, too_large[name].idxmax(), "is out of range. Correct it.")
+    return table.reset_index(drop=True)
 
 
 def expected_columns(

@@ -18,7 +18,11 @@ METRICS = [
     "brier",
     "rmse",
 ]
-LOWER_IS_BETTER = {"brier", "rmse"}
+
+
+def direction(metric: str) -> int:
+    """1 where higher is better, and -1 where lower is."""
+    return -1 if metric in ("brier", "rmse") else 1
 
 
 def metrics(

@@ -1,6 +1,7 @@
 """Runs a backbone over preprocessed images under Lightning, in constant memory."""
 
 import logging
+import warnings
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -158,4 +159,7 @@ def extract(extractor: FeatureExtractor, batches: PixelBatches, path: Path, titl
         logger=False,
         enable_checkpointing=False,
     )
-    trainer.predict(extractor, dataloaders=batches, return_predictions=False)
+    with warnings.catch_warnings():
+        # Both are about Lightning's own workings, and neither bears on the features.
+        warnings.filterwarnings("ignore", ".*(LeafSpec|infer the batch indices)")
+        trainer.predict(extractor, dataloaders=batches, return_predictions=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from tumorboard.findings.ranking import direction
+from tumorboard.evaluation.metrics import direction
 
 _FEWEST = 3
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tumorboard.evaluation.metrics import LOWER_IS_BETTER, METRICS
+from tumorboard.evaluation.metrics import METRICS, direction
 from tumorboard.stats import borda, scott_knott
 
 
@@ -34,11 +34,6 @@ def rank(
         order, ascending=[True, False, False] + [True] * len(by)
     )
     return table.drop(columns="merit").assign(rank=range(1, len(table) + 1)).reset_index(drop=True)
-
-
-def direction(metric: str) -> int:
-    """1 where higher is better, and -1 where lower is."""
-    return -1 if metric in LOWER_IS_BETTER else 1
 
 
 def _clusters(scores: np.ndarray, settings: dict[str, Any], test_train_ratio: float) -> np.ndarray:

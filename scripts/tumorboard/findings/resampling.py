@@ -5,9 +5,8 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from tumorboard.evaluation.metrics import METRICS, metrics
+from tumorboard.evaluation.metrics import METRICS, direction, metrics
 from tumorboard.findings.predictions import Contender, Predictions, contenders
-from tumorboard.findings.ranking import direction
 from tumorboard.stats.intervals import bootstrap_counts, bounded_interval
 
 # More patients than this are resampled in random batches, which estimates the same variance.

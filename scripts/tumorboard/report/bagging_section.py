@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from tumorboard.findings.ranking import direction
+from tumorboard.evaluation.metrics import direction
 from tumorboard.findings.store import Findings
 from tumorboard.report import words
 from tumorboard.report.blocks import Block, Section, Table

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from tumorboard.findings.ranking import direction
+from tumorboard.evaluation.metrics import direction
 from tumorboard.findings.store import Findings
 from tumorboard.report import words
 from tumorboard.report.canvas import Drawing, colour, marker, new_figure, shortened

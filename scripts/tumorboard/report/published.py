@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tumorboard.evaluation.metrics import METRICS
-from tumorboard.findings.ranking import direction
+from tumorboard.evaluation.metrics import METRICS, direction
 from tumorboard.findings.store import Findings
 from tumorboard.report import words
 from tumorboard.report.blocks import Block, Section, Table

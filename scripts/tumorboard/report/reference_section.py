@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tumorboard.findings.ranking import direction
+from tumorboard.evaluation.metrics import direction
 from tumorboard.findings.store import Findings
 from tumorboard.report import words
 from tumorboard.report.blocks import Block, Section, Table

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 from typing import Any
 
-from tumorboard.findings.ranking import direction
+from tumorboard.evaluation.metrics import direction
 from tumorboard.findings.store import Findings
 from tumorboard.report import words
 from tumorboard.report.blocks import Block, Caution, Section
