@@ -6,9 +6,16 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import Tags, check_random_state, get_tags
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+from sklearn.utils.validation import check_is_fitted
 
-from tumorboard.models.base import Members, SharingClassifier, fit_with_groups, seeded, take_rows
+from tumorboard.models.base import (
+    Members,
+    SharingClassifier,
+    fit_takes,
+    fit_with_groups,
+    seeded,
+    take_rows,
+)
 from tumorboard.models.mixed import MixedClassifier
 from tumorboard.models.samplers import sampler_named
 
@@ -97,7 +104,7 @@ class BaggedClassifier(MixedClassifier):
 
 def fit_on_counts(learner: Any, X: Any, y: np.ndarray, counts: np.ndarray, groups: Any) -> Any:
     """Fit on a resample: as weights if the learner takes them, which is faster, or as copies."""
-    if has_fit_parameter(learner, "sample_weight"):
+    if fit_takes(type(learner), "sample_weight"):
         rows = np.flatnonzero(counts)
         extras = {"sample_weight": counts[rows].astype(float)}
     else:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,9 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validat
 from threadpoolctl import threadpool_limits
 
 FLOATS = (np.float64, np.float32)
+
+# Ensembles ask this of every member.
+fit_takes = cache(has_fit_parameter)
 
 
 @dataclass
@@ -112,7 +116,7 @@ def seeded(estimator: Any, seed: int) -> Any:
 
 def fit_with_groups(estimator: Any, X: Any, y: np.ndarray, groups: Any, **extras: Any) -> Any:
     """Fit, and pass the patients on if the estimator has a use for them."""
-    if groups is not None and has_fit_parameter(estimator, "groups"):
+    if groups is not None and fit_takes(type(estimator), "groups"):
         extras["groups"] = groups
     return estimator.fit(X, y, **extras)
 

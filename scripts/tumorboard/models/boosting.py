@@ -7,10 +7,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils import Tags, check_random_state, get_tags
-from sklearn.utils.validation import has_fit_parameter
 
 from tumorboard.models.bagging import fit_on_counts
-from tumorboard.models.base import seeded
+from tumorboard.models.base import fit_takes, seeded
 from tumorboard.models.c45 import C45Classifier
 from tumorboard.models.mixed import MixedClassifier
 from tumorboard.models.samplers import sampler_named
@@ -95,7 +94,7 @@ class BoostedClassifier(MixedClassifier):
     ) -> Any:
         member = seeded(self._learner(), int(rng.integers(2**31)))
         shares = counts * weights / (counts @ weights)
-        if has_fit_parameter(member, "sample_weight"):
+        if fit_takes(type(member), "sample_weight"):
             return fit_on_counts(member, X, y, shares * counts.sum(), groups)
         drawn = rng.multinomial(counts.sum(), shares)
         return fit_on_counts(member, X, y, drawn if 0 < drawn @ y < drawn.sum() else counts, groups)

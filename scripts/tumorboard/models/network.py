@@ -15,6 +15,8 @@ from tumorboard.models.base import Members, SharingClassifier
 _MOMENTUM, _DECAY, _EPSILON = 0.9, 0.999, 1e-8
 _TOLERANCE, _PATIENCE = 1e-4, 10
 
+_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+
 Layers = list[tuple[np.ndarray, np.ndarray]]
 
 
@@ -103,9 +105,8 @@ def _forward(X: np.ndarray, layers: Layers) -> list[np.ndarray]:
     """The input, each hidden layer's activations, and the margin."""
     activations = [X]
     for depth, (weights, biases) in enumerate(layers, start=1):
-        values = activations[-1] @ weights
-        values += biases
-        activations.append(values if depth == len(layers) else np.maximum(values, 0, out=values))
+        activations.append(activations[-1] @ weights)
+        _activate(activations[-1], biases, depth < len(layers))
     return activations
 
 
@@ -114,22 +115,51 @@ def _backpropagate(
 ) -> float:
     """Fill `slopes` with the gradient of the weighted log loss, and return that loss."""
     *activations, margins = _forward(X, layers)
-    margins = margins[:, 0]
-    errors = (expit(margins) - y) * shares
-    # Most rows are soon learned so well that their share of the squared error is lost in rounding.
-    squares = np.square(errors)
-    felt = squares >= np.finfo(X.dtype).eps * squares.max()
-    errors, activations = errors[felt, None], [values[felt] for values in activations]
+    loss, felt, errors = _loss(margins, y, shares)
     for depth in reversed(range(len(layers))):
-        np.matmul(activations[depth].T, errors, out=slopes[depth][0])
+        inputs = activations[depth] if len(felt) == len(y) else activations[depth].take(felt, 0)
+        np.matmul(inputs.T, errors, out=slopes[depth][0])
         errors.sum(axis=0, out=slopes[depth][1])
         if depth:
             errors = np.dot(errors, layers[depth][0].T)
-            errors *= activations[depth] > 0
-    return float(shares @ np.logaddexp(0, margins * (1 - 2 * y)))
+            _silence_inactive(errors, inputs)
+    return loss
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@_kernel
+def _activate(values: np.ndarray, biases: np.ndarray, is_hidden: bool) -> None:
+    zero = values.dtype.type(0)
+    for row in range(len(values)):
+        for unit in range(len(biases)):
+            value = values[row, unit] + biases[unit]
+            values[row, unit] = zero if is_hidden and value < zero else value
+
+
+@_kernel
+def _silence_inactive(errors: np.ndarray, activations: np.ndarray) -> None:
+    for row in range(len(errors)):
+        for unit in range(errors.shape[1]):
+            errors[row, unit] *= activations[row, unit] > 0
+
+
+@_kernel
+def _loss(
+    margins: np.ndarray, y: np.ndarray, shares: np.ndarray
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The loss, the rows that bear on its gradient, and their errors."""
+    errors, loss, largest = np.empty_like(margins), 0.0, 0.0
+    for row in range(len(y)):
+        wrongness = float(margins[row, 0]) * (1 - 2 * y[row])
+        tail = np.exp(-abs(wrongness))
+        loss += shares[row] * (max(wrongness, 0) + np.log1p(tail))
+        size = shares[row] * (1 if wrongness > 0 else tail) / (1 + tail)
+        errors[row, 0], largest = size * (1 - 2 * y[row]), max(largest, size)
+    # Most rows are soon learned so well that their share of the squared error is lost in rounding.
+    felt = np.flatnonzero(np.abs(errors) >= np.sqrt(np.finfo(errors.dtype).eps) * largest)
+    return loss, felt, errors[felt]
+
+
+@_kernel
 def _adam(
     parameters: np.ndarray,
     gradient: np.ndarray,

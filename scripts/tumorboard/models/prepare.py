@@ -10,6 +10,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from tumorboard.models.columns import as_codes, level_counts
 
+# Each scale's offset, and its spread once the offset is taken away.
+_SCALES = {
+    "standard": (
+        lambda X: X.mean(axis=0, dtype=float),
+        lambda X: np.sqrt(np.einsum("ij,ij->j", X, X, dtype=float) / len(X)),
+    ),
+    "range": (lambda X: X.min(axis=0), lambda X: X.max(axis=0)),
+    "none": (lambda X: np.zeros(X.shape[1]), lambda X: np.ones(X.shape[1])),
+}
+
 
 class Preparer(TransformerMixin, BaseEstimator):
     """Turns any feature table into complete numbers.
@@ -32,26 +42,23 @@ class Preparer(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """Fit and transform, with one pass over the columns."""
+        if self.scale not in _SCALES:
+            raise ValueError(f"scale must be 'standard', 'range' or 'none', not {self.scale!r}.")
         codes = as_codes(self, X, reset=True)
         self.fill_ = typical_values(codes, level_counts(self))
         values = self._complete(codes)
-        if self.scale == "standard":
-            offset = values.mean(axis=0, dtype=float)
-            spread = np.sqrt(np.square(values - offset.astype(values.dtype)).mean(0, dtype=float))
-        elif self.scale == "range":
-            offset, spread = values.min(axis=0), np.ptp(values, axis=0)
-        elif self.scale == "none":
-            offset, spread = np.zeros(values.shape[1]), np.ones(values.shape[1])
-        else:
-            raise ValueError(f"scale must be 'standard', 'range' or 'none', not {self.scale!r}.")
-        is_constant = spread <= 10 * np.finfo(values.dtype).eps * np.abs(offset)
-        self.offset_, self.spread_ = offset, np.where(is_constant, 1, spread)
-        return self._scaled(values)
+        offset, spread = _SCALES[self.scale]
+        self.offset_ = offset(values)
+        shifted = self._shifted(values)
+        found = spread(shifted)
+        is_constant = found <= 10 * np.finfo(values.dtype).eps * np.abs(self.offset_)
+        self.spread_ = np.where(is_constant, 1, found)
+        return self._scaled(shifted)
 
     def transform(self, X: Any) -> np.ndarray:
         """The prepared values, in the precision of the input."""
         check_is_fitted(self)
-        return self._scaled(self._complete(as_codes(self, X, reset=False)))
+        return self._scaled(self._shifted(self._complete(as_codes(self, X, reset=False))))
 
     def source_columns(self) -> np.ndarray:
         """For each output column, the position of the input column that it comes from."""
@@ -69,10 +76,11 @@ class Preparer(TransformerMixin, BaseEstimator):
         level = np.arange(len(sources)) - np.searchsorted(sources, sources)
         return np.where(counts[sources] > 2, codes[:, sources] == level, codes[:, sources])
 
-    def _scaled(self, values: np.ndarray) -> np.ndarray:
-        scaled = np.subtract(values, self.offset_.astype(values.dtype), order="C")
-        scaled /= self.spread_.astype(values.dtype)
-        return scaled
+    def _shifted(self, values: np.ndarray) -> np.ndarray:
+        return np.subtract(values, self.offset_.astype(values.dtype), order="C")
+
+    def _scaled(self, shifted: np.ndarray) -> np.ndarray:
+        return np.divide(shifted, self.spread_.astype(shifted.dtype), out=shifted)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -3,9 +3,8 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import has_fit_parameter
 
-from tumorboard.models.base import SharingClassifier, fit_with_groups, take_rows
+from tumorboard.models.base import SharingClassifier, fit_takes, fit_with_groups, take_rows
 
 
 def patient_weights(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -26,7 +25,7 @@ def fit_by_patient(estimator: Any, X: Any, y: np.ndarray, groups: Any, weighted:
     if isinstance(estimator, SharingClassifier):
         seed = getattr(estimator, "random_state", None)
         return estimator.fit_members(X, y, weights[None], [seed], groups)
-    if has_fit_parameter(estimator, "sample_weight"):
+    if fit_takes(type(estimator), "sample_weight"):
         return fit_with_groups(estimator, X, y, groups, sample_weight=weights)
     # Evenly spaced draws, patient by patient, give each their share of the rows.
     order = np.lexsort((y, np.unique(groups, return_inverse=True)[1]))
