@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 FLOATS = (np.float64, np.float32)
 
 # Ensembles ask this of every member.
-fit_takes = cache(has_fit_parameter)
+fit_takes: Callable[[Any, str], bool] = cache(has_fit_parameter)
 
 
 @dataclass
