@@ -15,6 +15,7 @@ dependencies:
       - opencv-python-headless>=4.10,<6
       - openslide-bin>=4.0.0.6,<5
       - openslide-python>=1.4,<2
+      - openvino>=2026.5,<2027 ; sys_platform == 'linux' and platform_machine == 'x86_64'
       - pandas>=3.0,<4
       - pillow>=11,<14
       - pyarrow>=19

@@ -23,8 +23,9 @@ dependencies:
   - torchvision >=0.23,<0.30
   - tqdm >=4.66,<5
   - transformers >=5,<6
-  # conda-forge has no build of it for this Python.
+  # conda-forge has no builds of these for this Python.
   - pip
   - pip:
       - openslide-bin>=4.0.0.6,<5
       - openslide-python>=1.4,<2
+      - openvino>=2026.5,<2027 ; sys_platform == 'linux' and platform_machine == 'x86_64'

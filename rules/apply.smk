@@ -41,6 +41,7 @@ rule fit_final:
                 samples="read_table or read_images or list_cases",
                 features="read_table or align_features or select_columns",
                 weights="download or download_model",
+                graphs="export_backbone",
             )
         ),
         script=script("fit_final"),
@@ -57,7 +58,7 @@ rule fit_final:
         settings=wiring.settings("fit_final"),
     shell:
         "python -s {input.script:q} --findings {input.findings:q} --samples {input.samples:q}"
-        " --features {input.features:q} --saved {output.saved:q}"
+        " --features {input.features:q} --graphs {input.graphs:q} --saved {output.saved:q}"
         " --log {log:q} <<< {params.settings:q}"
 
 

@@ -8,6 +8,7 @@ rule occlude:
                 scored="score",
                 samples="read_images",
                 weights="download or download_model",
+                graphs="export_backbone",
             )
         ),
         script=script("occlude"),
@@ -25,8 +26,8 @@ rule occlude:
     # A hundred images are not worth a place in the queue for a GPU.
     shell:
         "CUDA_VISIBLE_DEVICES= python -s {input.script:q} --findings {input.findings:q}"
-        " --scored {input.scored:q} --samples {input.samples:q} --features {output.features:q}"
-        " --threads {threads} --log {log:q} <<< {params.settings:q}"
+        " --scored {input.scored:q} --samples {input.samples:q} --graphs {input.graphs:q}"
+        " --features {output.features:q} --threads {threads} --log {log:q} <<< {params.settings:q}"
 
 
 rule explain:

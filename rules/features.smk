@@ -28,12 +28,40 @@ rule preprocess:
         " --threads {threads} --log {log:q} <<< {params.settings:q}"
 
 
+rule export_backbone:
+    """Export a backbone for the CPU, once for all data sets and for the saved model."""
+    input:
+        unpack(wiring.inputs("export_backbone", weights="download or download_model")),
+        script=script("export_backbone"),
+    output:
+        graph=directory(WORK / "export_backbone/{job}"),
+    log:
+        LOGS / "export_backbone/{job}.log",
+    # It has one thread, and the images' jobs wait for it.
+    priority: 10
+    conda:
+        "../envs/features.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("export_backbone"),
+        location=lambda wildcards: '"machine"' if local_cores() else '"cluster"',
+    params:
+        settings=wiring.settings("export_backbone"),
+    shell:
+        "python -s {input.script:q} --weights {input.weights:q} --graph {output.graph:q}"
+        " --location {resources.location:q} --threads {threads} --log {log:q}"
+        " <<< {params.settings:q}"
+
+
 rule extract_features:
     """Run one backbone over one shard of the images."""
     input:
         unpack(
             wiring.inputs(
-                "extract_features", pixels="preprocess", weights="download or download_model"
+                "extract_features",
+                pixels="preprocess",
+                weights="download or download_model",
+                graph="export_backbone",
             )
         ),
         script=script("extract_features"),
@@ -53,7 +81,8 @@ rule extract_features:
         settings=wiring.settings("extract_features"),
     shell:
         "python -s {input.script:q} --pixels {input.pixels:q} --weights {input.weights:q}"
-        " --features {output.features:q} --threads {threads} --log {log:q} <<< {params.settings:q}"
+        " --graph {input.graph:q} --features {output.features:q} --threads {threads} --log {log:q}"
+        " <<< {params.settings:q}"
 
 
 rule embed_slides:
@@ -61,7 +90,10 @@ rule embed_slides:
     input:
         unpack(
             wiring.inputs(
-                "embed_slides", catalogue="check_slides", weights="download or download_model"
+                "embed_slides",
+                catalogue="check_slides",
+                weights="download or download_model",
+                graph="export_backbone",
             )
         ),
         script=script("embed_slides"),
@@ -84,8 +116,8 @@ rule embed_slides:
         settings=wiring.settings("embed_slides"),
     shell:
         "python -s {input.script:q} --catalogue {input.catalogue:q} --weights {input.weights:q}"
-        " --features {output.features:q} --location {resources.location:q} --threads {threads}"
-        " --log {log:q} <<< {params.settings:q}"
+        " --graph {input.graph:q} --features {output.features:q} --location {resources.location:q}"
+        " --threads {threads} --log {log:q} <<< {params.settings:q}"
 
 
 rule measure_images:

@@ -10,6 +10,7 @@ from tumorboard.storage import write_frame
 def main(
     catalogue: Path,
     weights: Path | None,
+    graph: Path | None,
     features: Output,
     location: ImageFiles,
     threads: int,
@@ -17,6 +18,7 @@ def main(
 ) -> None:
     """Embed the tiles of those slides in a shard that have no file yet."""
     tiles = settings.tiles.relocated(lambda own: str(weights or own))
+    tiles.graph = str(graph) if graph else None
     slides = shard_of(catalogue, location, settings.shard)
     table, record = tiles.compute(slides, threads, settings.accelerator)
     write_frame(table, features, record)

@@ -10,9 +10,18 @@ from tumorboard.storage import write_frame
 
 
 def main(
-    findings: Path, scored: Path, samples: Path, features: Output, threads: int, settings: Occluding
+    findings: Path,
+    scored: Path,
+    samples: Path,
+    graphs: list[Path],
+    features: Output,
+    threads: int,
+    settings: Occluding,
 ) -> None:
     """Compute the features of the surest calls' images, with one part after another covered."""
+    settings.representations = {
+        name: own.with_exports(graphs) for name, own in settings.representations.items()
+    }
     about = Findings.load(findings), Scored.load(scored), Cohort.load(samples)
     table, maps = occluded(*about, settings, threads)
     write_frame(table, features, maps)

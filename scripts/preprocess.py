@@ -5,7 +5,7 @@ from tumorboard.data.cohort import Cohort
 from tumorboard.data.image_files import ImageFiles
 from tumorboard.data.views import balancing_views
 from tumorboard.features.shards import shard_of
-from tumorboard.representations.backbone import PreprocessStage
+from tumorboard.representations.backbone_stages import PreprocessStage
 
 
 def main(

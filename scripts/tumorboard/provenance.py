@@ -19,6 +19,7 @@ _DISTRIBUTIONS = {
         "torch",
         "timm",
         "onnxruntime",
+        "openvino",
         "skops",
         "deap",
     )
@@ -35,7 +36,9 @@ def note_package(module: str) -> None:
 def versions() -> dict[str, str]:
     """Those of the libraries that this job has loaded. Under conda they differ between jobs."""
     loaded = _DISTRIBUTIONS.keys() & sys.modules.keys()
-    return {_DISTRIBUTIONS[name]: str(sys.modules[name].__version__) for name in sorted(loaded)}
+    stated = {_DISTRIBUTIONS[name]: str(sys.modules[name].__version__) for name in sorted(loaded)}
+    # OpenVINO adds its build and its branch.
+    return {name: version.partition("-")[0] for name, version in stated.items()}
 
 
 def checksum(path: Path) -> str:

@@ -9,6 +9,7 @@ from tumorboard.applying.trust import Trust
 from tumorboard.data.cohort import ImageFacts, Layout
 from tumorboard.findings.decision import Decision
 from tumorboard.metrics import METRICS
+from tumorboard.representations.backbone import Backbone
 from tumorboard.representations.base import Representation
 from tumorboard.wording import contender_name, series
 
@@ -74,6 +75,12 @@ class Card:
         metrics = [m for m in ("accuracy", "sensitivity", "specificity", "auc") if m in self.scores]
         reads = self.layout.reading.media if self.images else "a table"
         reads += f" with the columns {columns}" * bool(self.layout.columns)
+        backbones = [
+            f"{_literal(part.stem)} in {part.precision}"
+            for part in self.representation.parts()
+            if isinstance(part, Backbone)
+        ]
+        reads += f", through {series(backbones)}" if backbones else ""
         paragraphs = [
             f"# {_literal(contender_name(self.features, self.model))}",
             f"The model is {_literal(self.description)}. It reads {reads}. "

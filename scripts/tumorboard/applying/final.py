@@ -24,6 +24,7 @@ from tumorboard.instructions.fits import Fitting
 from tumorboard.instructions.studies import FinalFit
 from tumorboard.models.base import take_rows
 from tumorboard.provenance import versions
+from tumorboard.representations.backbone import Backbone
 from tumorboard.representations.base import Representation
 from tumorboard.storage import read_frame, read_record
 
@@ -47,7 +48,11 @@ def save_final_model(
     estimator = evaluator.fit(np.arange(len(features)), settings.seed)
 
     origin, is_sample = cohort.origin, ~evaluator.is_view
-    known = read_record(TableRecord, table).columns or origin.layout.columns
+    record = read_record(TableRecord, table)
+    for part, computed in zip(representation.parts(), record.parts, strict=True):
+        if isinstance(part, Backbone):
+            part.precision = str(computed.precision)
+    known = record.columns or origin.layout.columns
     layout = replace(origin.layout, columns=[c for c in known if c.name in evaluator.predictors])
     images = origin.images if representation.parts() else None
     if origin.images and not images:
@@ -85,7 +90,7 @@ def save_final_model(
 
 
 def _copied(representation: Representation, folder: Path) -> Representation:
-    """With its weights beside the model, so that it works wherever it is taken."""
+    """With its weights and their export beside the model, so that it works wherever it is taken."""
 
     @cache
     def copy(source: str) -> str:

@@ -45,6 +45,6 @@ def migrated_card(old: dict[str, Any]) -> Card:
 def _part(old: dict[str, Any]) -> dict[str, Any]:
     """Features are computed as they were for the model's training."""
     if "segmentation" not in old:
-        return old | {"kind": "backbone", "as_format_1": True}
+        return old | {"kind": "backbone", "as_format_1": True, "precision": "float32"}
     method = LEVEL_SET_OF_FORMAT_1 if old["segmentation"] == "level_set" else old["segmentation"]
     return old | {"kind": "segmentation", "segmentation": method}

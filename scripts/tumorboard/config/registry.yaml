@@ -324,7 +324,7 @@ representations:
     symmetries: {type: integer, enum: [1, 2, 4, 8], default: 1}
     square_root: {type: boolean, default: false}
     layers: {type: string, enum: [last, all], default: last}
-    precision: {type: string, enum: [auto, float32], default: auto}
+    precision: {type: string, enum: [auto, float32, bfloat16], default: auto}
     revision: {type: string, pattern: "^\\w[\\w.-]*$", expected: "a commit, a tag or a branch"}
     # What a model's card says. encoders.yaml has these for the encoders that are known by name.
     arguments:

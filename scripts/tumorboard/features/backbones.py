@@ -14,7 +14,7 @@ from torch import nn
 
 from tumorboard.errors import InputError
 from tumorboard.features.model_input import ModelInput, read_model_input, timm_input
-from tumorboard.features.settings import Argument, ModelCard
+from tumorboard.features.settings import Argument, Extraction, ModelCard
 from tumorboard.features.strictness import strict_loading
 from tumorboard.features.tokens import pooled_tokens
 
@@ -68,6 +68,12 @@ class _Pooled(nn.Module):
             pooling = "class" if self.has_class else "mean"
             return pooled_tokens(output, pooling, self.prefix, self.has_class)
         return output
+
+
+def backbone_of(extraction: Extraction, weights: Path) -> Backbone:
+    """The network that a job's settings describe."""
+    use = extraction.layers, extraction.as_format_1, extraction.card
+    return load_backbone(extraction.backbone, weights, *use)
 
 
 def load_backbone(

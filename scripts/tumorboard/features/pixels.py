@@ -1,9 +1,10 @@
 """The file of preprocessed images: Arrow batches of uint8 pixels, read one at a time."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +32,18 @@ class Batch:
     views: list[int]
     pixels: np.ndarray
     starts: np.ndarray
+
+
+class Batches(Protocol):
+    """Those of a file of pixels, or of slides."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Batch]: ...
+
+
+# Takes a batch and the features of its views.
+Writer = Callable[[Batch, np.ndarray], None]
 
 
 def batch_size(size: tuple[int, int]) -> int:

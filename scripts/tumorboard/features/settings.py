@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tumorboard.errors import InputError
 from tumorboard.records import Scalar
@@ -10,6 +11,8 @@ Argument = Scalar | list[Scalar]
 
 # The segmentation that a saved model of format 1 means by `level_set`.
 LEVEL_SET_OF_FORMAT_1 = "level_set_of_format_1"
+# The files in the folder of an exported backbone.
+GRAPH, GRAPH_RECORD = "graph.onnx", "graph.json"
 
 
 @dataclass
@@ -57,7 +60,16 @@ class Extraction:
     # Models saved in format 1 were trained on a Transformers model's pooler, always normalised.
     as_format_1: bool = False
     card: ModelCard = field(default_factory=ModelCard)
+    # A lower one by name is used where it is faithful and the machine has it, and else float32.
     precision: str = "auto"
+
+
+@dataclass
+class NetworkFiles:
+    """A backbone's weights, and the folder of its export, if it has been exported."""
+
+    weights: Path
+    graph: Path | None = None
 
 
 @dataclass

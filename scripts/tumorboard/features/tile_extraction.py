@@ -3,34 +3,28 @@
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from pytorch_lightning import Trainer
-from pytorch_lightning.callbacks import BasePredictionWriter
 
 from tumorboard.errors import InputError
-from tumorboard.features.extract import predict, tuned_extractor
-from tumorboard.features.feature_writer import check_finite
+from tumorboard.features.extract import extractor_for
 from tumorboard.features.pixels import Batch
-from tumorboard.features.settings import Extraction, FeatureRecord
+from tumorboard.features.pooling import check_finite
+from tumorboard.features.settings import Extraction, FeatureRecord, NetworkFiles
 from tumorboard.features.tile_batches import TileBatches
 from tumorboard.features.tile_files import TileFile, tile_file
 
 
-class TileWriter(BasePredictionWriter):
+class TileWriter:
     """Has one slide's file open at a time, within `files`."""
 
     def __init__(
         self, batches: TileBatches, encoder: str, record: FeatureRecord, files: ExitStack
     ) -> None:
-        super().__init__("batch")
         self._batches, self._encoder, self._record, self._files = batches, encoder, record, files
         self._open: TileFile | None = None
 
-    def write_on_batch_end(
-        self, trainer: Trainer, module: Any, features: np.ndarray, _: Any, batch: Batch, *rest: int
-    ) -> None:
+    def __call__(self, batch: Batch, features: np.ndarray) -> None:
         check_finite(features)
         for key, rows in groupby(range(len(features)), batch.images.__getitem__):
             slide = self._batches.slides[key]
@@ -45,16 +39,15 @@ class TileWriter(BasePredictionWriter):
 
 
 def embed_slides(
-    batches: TileBatches, weights: Path, extraction: Extraction, accelerator: str
+    batches: TileBatches, network: NetworkFiles, extraction: Extraction, accelerator: str
 ) -> None:
     """Write the file of every slide that can be read, and then list those that cannot."""
-    extractor, record = tuned_extractor(
-        extraction, weights, next(iter(batches)).pixels, accelerator, batches.threads
-    )
-    record.size = batches.size
-    with ExitStack() as files:
-        writer = TileWriter(batches, Path(extraction.backbone).name, record, files)
-        predict(extractor, batches, writer, title=extraction.backbone)
+    first, encoder = next(iter(batches)).pixels, Path(extraction.backbone).name
+    with (
+        extractor_for(extraction, network, first, accelerator, batches.threads) as extractor,
+        ExitStack() as files,
+    ):
+        extractor.extract(batches, TileWriter(batches, encoder, extractor.record, files))
     if batches.faults:
         faults = "".join(f"\n  {fault}" for fault in batches.faults.values())
         raise InputError(f"Some tiles cannot be read. Replace or remove their slides:{faults}")

@@ -6,7 +6,7 @@ from pathlib import Path
 from tumorboard.config.models import Model
 from tumorboard.instructions.studies import Explaining, Occluding, Scoring
 from tumorboard.made import Inputs, Made
-from tumorboard.planning.jobs import Job, Jobs
+from tumorboard.planning.jobs import Job, Jobs, network_inputs
 from tumorboard.representations.backbone import Backbone
 from tumorboard.representations.base import Representation, Stages
 
@@ -42,8 +42,8 @@ def add_occluding(
     """The job that covers parts of a few of one data set's images."""
     fetched = {name: own.fetched(stages) for name, own in features.items() if is_of_backbones(own)}
     settings = Occluding(dataset, {name: own for name, (own, _) in fetched.items()})
-    weights = [made for _, downloads in fetched.values() for made in downloads]
-    job = Job("occlude", dataset, inputs | {"weights": weights}, settings)
+    networks = network_inputs(made for _, files in fetched.values() for made in files)
+    job = Job("occlude", dataset, inputs | networks, settings)
     first = next(iter(settings.representations.values())).parts()[0]
     assert isinstance(first, Backbone)
     job.weights = Path(str(first.weights))

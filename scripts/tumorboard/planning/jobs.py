@@ -106,6 +106,13 @@ def as_json(value: object) -> str:
     return json.dumps(to_json(value), sort_keys=True, separators=(",", ":"))
 
 
+def network_inputs(files: Iterable[Made]) -> Inputs:
+    """The downloads and the exports among what `Representation.fetched` gave."""
+    unique = list(dict.fromkeys(files))
+    graphs = [made for made in unique if made.rule == "export_backbone"]
+    return {"weights": [made for made in unique if made not in graphs], "graphs": graphs}
+
+
 def stem_of(made: Made) -> str:
     """Its job's name without the hash."""
     return made.job.rpartition("-")[0]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from tumorboard.config.configuration import Configuration
 from tumorboard.config.validate import Entry
+from tumorboard.features.accelerator import resolved_accelerator
 from tumorboard.made import Made
 from tumorboard.naming import slug
-from tumorboard.planning.accelerator import resolved_accelerator
 from tumorboard.planning.downloads import Downloads
 from tumorboard.planning.jobs import Job, Jobs
 from tumorboard.planning.samples import SampleJobs

@@ -29,6 +29,7 @@ _NEEDS = {
     "check_slides": Need(memory_mb=4000, memory_per_mb=0, minutes=20, minutes_per_mb=0.001),
     "read_images": Need(memory_mb=2000),
     "preprocess": Need(memory_mb=4000, memory_per_mb=0, minutes=30),
+    "export_backbone": Need(memory_mb=4000, memory_per_mb=1, minutes=20, minutes_per_mb=0),
     "extract_features": Need(memory_mb=4000, memory_per_mb=0, minutes=20, minutes_per_mb=0.1),
     "embed_slides": Need(memory_mb=4000, memory_per_mb=0, minutes=30, minutes_per_mb=0.1),
     "measure_images": Need(memory_mb=4000, memory_per_mb=0, minutes=30, minutes_per_mb=20),

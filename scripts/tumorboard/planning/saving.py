@@ -12,7 +12,7 @@ from tumorboard.instructions.studies import (
 )
 from tumorboard.made import Inputs, Made
 from tumorboard.naming import slug
-from tumorboard.planning.jobs import Job
+from tumorboard.planning.jobs import Job, network_inputs
 from tumorboard.planning.representing import on_features
 from tumorboard.planning.samples import Samples, predictors_of
 from tumorboard.planning.study_jobs import StudyJobs
@@ -66,7 +66,7 @@ class SavingPlanner(StudyJobs):
             "findings": ranked,
             "samples": self.sample_jobs.table(training),
             "features": list(tables.values()),
-            "weights": [made for _, downloads in fetched.values() for made in downloads],
+            **network_inputs(made for _, files in fetched.values() for made in files),
         }
         settings = FinalFit(
             {name: made.path.name for name, made in tables.items()},

@@ -52,19 +52,27 @@ class DatasetStages:
         inputs: Inputs | None = None,
         files: Path | None = None,
     ) -> Made:
-        images, own = self._samples.images, [files, *files_under(files)] if files else []
+        images = self._samples.images
         assert images is not None
-        self._jobs.user_files += own
         # Neither the data set's name nor its sheet's is in the job's, as neither changes a pixel.
         job = Job(rule, stem, inputs or {}, settings, images.files)
-        if rule in BACKBONE_RULES:
-            job.weights = files or job.fed_by("weights")[0].path
         if rule == "embed_slides":
             job.user_bytes = images.size // len(self.shards)
         if "pixels" not in job.inputs:
             job.inputs["catalogue"] = images.catalogue
+        return self._add(job, ".arrow" if rule == "preprocess" else ".parquet", version, files)
+
+    def export(
+        self, stem: str, settings: object, version: int, inputs: Inputs, files: Path | None
+    ) -> Made:
+        return self._add(Job("export_backbone", stem, inputs, settings), "", version, files)
+
+    def _add(self, job: Job, suffix: str, version: int, files: Path | None) -> Made:
+        own = [files, *files_under(files)] if files else []
+        self._jobs.user_files += own
+        if job.rule in ("export_backbone", *BACKBONE_RULES):
+            job.weights = files or job.fed_by("weights")[0].path
         watched = text_digest(file_digest(path) for path in own if path.is_file())
-        suffix = ".arrow" if rule == "preprocess" else ".parquet"
         return self._jobs.add(job, suffix, watched=watched, version=version)
 
     def align(self, stem: str, parts: list[list[Made]]) -> Made:

@@ -11,8 +11,8 @@ from typing import Any
 from tumorboard.job import FAILURE_MARK
 from tumorboard.config.validate import Entry
 from tumorboard.errors import InputError
+from tumorboard.features.accelerator import local_gpus
 from tumorboard.made import Made
-from tumorboard.planning.accelerator import local_gpus
 from tumorboard.planning.code import SCRIPTS
 from tumorboard.planning.estimators import extended_environment
 from tumorboard.planning.jobs import BACKBONE_RULES, Job, as_json

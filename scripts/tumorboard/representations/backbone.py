@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from tumorboard.features.accelerator import resolved_accelerator
 from tumorboard.features.settings import (
     Argument,
     Extraction,
@@ -17,6 +18,7 @@ from tumorboard.features.settings import (
     Preprocessing,
 )
 from tumorboard.made import Inputs, Made
+from tumorboard.representations.backbone_stages import ExportStage, ExtractStage, PreprocessStage
 from tumorboard.representations.base import Shard, Stages
 from tumorboard.representations.images import ImageRepresentation
 from tumorboard.wording import series
@@ -36,51 +38,6 @@ _POOLINGS = {
     "mean": "the mean of the patch tokens",
     "class_and_mean": "the class token and the mean of the patch tokens",
 }
-
-
-@dataclass
-class PreprocessStage:
-    """The first of a backbone's two jobs, which all backbones of one input size share."""
-
-    steps: Preprocessing
-    shard: Shard
-    size: tuple[int, int] | None
-    # Where the size is unknown, the user's folder that tells it. A download comes as an input.
-    weights: Path | None = None
-    seed: int = 0
-
-    def run(
-        self, images: Images, pixels: Path, threads: int, views: dict[str, int] | None = None
-    ) -> None:
-        """Write the images, each with this many views."""
-        from tumorboard.features.preprocess import preprocess
-
-        preprocess(images, *self.settled(), pixels, threads, views, self.seed)
-
-    def settled(self) -> tuple[tuple[int, int], Preprocessing]:
-        """The size and the steps, with what only the model's folder tells."""
-        from tumorboard.features.model_input import read_model_input
-
-        if self.size:
-            return self.size, self.steps
-        own = read_model_input(Path(str(self.weights)))
-        return own.size, replace(self.steps, framing=self.steps.framing or own.framing)
-
-
-@dataclass
-class ExtractStage:
-    """The second."""
-
-    extraction: Extraction
-    accelerator: str
-    weights: Path | None = None
-
-    def run(self, pixels: Path, features: Path, threads: int) -> None:
-        """Write the features of the pixels."""
-        from tumorboard.features.extract import extract_features
-
-        weights = Path(str(self.weights))
-        extract_features(pixels, weights, self.extraction, self.accelerator, features, threads)
 
 
 @dataclass
@@ -104,6 +61,8 @@ class Backbone(ImageRepresentation):
     # For a saved model of format 1, whose Transformers networks were pooled in another way.
     as_format_1: bool = False
     precision: str = "auto"
+    # The folder of its export. Without one, it is exported wherever it runs on a CPU.
+    graph: str | None = None
     revision: str | None = None
     # What its model card says.
     arguments: dict[str, Argument] = field(default_factory=dict)
@@ -137,13 +96,13 @@ class Backbone(ImageRepresentation):
 
     def plan_shard(self, stages: Stages, shard: Shard) -> Made:
         first, second = self._stages(shard, stages.accelerator)
-        download = self.fetched(stages)[1]
-        inputs: Inputs = {"weights": [] if self.size else download}
+        network = self._network_inputs(stages)
+        inputs: Inputs = {"weights": [] if self.size else network["weights"]}
         if self.has_views and (samples := stages.views_of()):
             inputs["samples"], first.seed = samples, stages.seed
         stem = f"{self.size[0]}px" if self.size else self.stem
         pixels = stages.add("preprocess", stem, first, self.version, inputs, first.weights)
-        inputs = {"pixels": pixels, "weights": download}
+        inputs = {"pixels": pixels, **network}
         return stages.add(
             "extract_features", self.stem, second, self.version, inputs, second.weights
         )
@@ -151,21 +110,38 @@ class Backbone(ImageRepresentation):
     def compute(self, images: Images, threads: int) -> tuple[pd.DataFrame, FeatureRecord]:
         from tumorboard.storage import read_frame, read_record
 
-        first, second = self._stages((0, 1), "auto")
+        first, second = self._stages((0, 1), resolved_accelerator("auto"))
         with TemporaryDirectory() as scratch:
             pixels, features = Path(scratch, "pixels"), Path(scratch, "features")
             first.run(images, pixels, threads)
-            second.run(pixels, features, threads)
+            second.run(pixels, self._graph_folder(), features, threads)
             return read_frame(features), read_record(FeatureRecord, features)
 
+    def _graph_folder(self) -> Path | None:
+        return Path(self.graph) if self.graph else None
+
+    def _download(self, stages: Stages) -> list[Made]:
+        return [] if self.weights else [stages.weights(self.backbone, self.sha256, self.revision)]
+
+    def _export(self, stages: Stages) -> Made:
+        extract = self._stages((0, 1), "cpu")[1]
+        settings = ExportStage(
+            replace(extract.extraction, symmetries=1), self.size, extract.weights
+        )
+        inputs: Inputs = {"weights": self._download(stages)}
+        return stages.export(self.stem, settings, self.version, inputs, extract.weights)
+
+    def _network_inputs(self, stages: Stages) -> Inputs:
+        graph = [self._export(stages)] if stages.accelerator == "cpu" else []
+        return {"weights": self._download(stages), "graph": graph}
+
     def fetched(self, stages: Stages) -> tuple[Self, list[Made]]:
-        if self.weights:
-            return self, []
-        download = stages.weights(self.backbone, self.sha256, self.revision)
-        return replace(self, weights=str(download.path)), [download]
+        download, export = self._download(stages), self._export(stages)
+        weights = str(download[0].path) if download else self.weights
+        return replace(self, weights=weights, graph=export.path.name), [*download, export]
 
     def relocated(self, move: Callable[[str], str]) -> Self:
-        return replace(self, weights=move(str(self.weights)))
+        return replace(self, weights=move(str(self.weights)), graph=self.graph and move(self.graph))
 
     def describe(self, records: list[FeatureRecord]) -> str:
         (record,) = records

@@ -49,6 +49,11 @@ class Stages(Protocol):
     ) -> Made:
         """A job on the images, named by `version` in place of its code, and by a user's `files`."""
 
+    def export(
+        self, stem: str, settings: object, version: int, inputs: Inputs, files: Path | None
+    ) -> Made:
+        """Likewise, the job that exports a backbone, which reads no image."""
+
     def align(self, stem: str, parts: list[list[Made]]) -> Made:
         """The feature table of the samples, from the shards of each part."""
 
@@ -85,8 +90,16 @@ class Representation(Kind, ABC):
         return []
 
     def fetched(self, stages: Stages) -> tuple[Self, list[Made]]:
-        """Itself with the places of its files filled in, and the downloads among those."""
+        """Itself with its files filled in, and the jobs that make any of them.
+
+        An export goes by its name alone, so that where the results lie changes no job's name.
+        """
         return self, []
+
+    def with_exports(self, folders: list[Path]) -> Self:
+        """Itself with those names made places."""
+        places = {folder.name: str(folder) for folder in folders}
+        return self.relocated(lambda own: places.get(own, own))
 
     def relocated(self, move: Callable[[str], str]) -> Self:
         """Itself with each of its files in another place, as in a saved model's folder."""

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tumorboard.data.slide_store import tiles_file
-from tumorboard.features.settings import FeatureRecord, one_precision
+from tumorboard.features.accelerator import resolved_accelerator
+from tumorboard.features.settings import FeatureRecord, NetworkFiles, one_precision
 from tumorboard.made import Made
 from tumorboard.provenance import checksum, checksum_of
 from tumorboard.representations.backbone import Backbone
@@ -32,9 +33,9 @@ class Tiles(Backbone):
     def plan_shard(self, stages: Stages, shard: Shard) -> Made:
         weights = Path(self.weights) if self.weights else None
         settings = Embedding(self, shard, stages.accelerator)
-        inputs = {"weights": self.fetched(stages)[1]}
         version = 1000 * self.version + _TILING_VERSION
-        return stages.add("embed_slides", self.stem, settings, version, {**inputs}, weights)
+        inputs = self._network_inputs(stages)
+        return stages.add("embed_slides", self.stem, settings, version, inputs, weights)
 
     def compute(
         self, images: Images, threads: int, accelerator: str = "auto"
@@ -43,6 +44,7 @@ class Tiles(Backbone):
         from tumorboard.features.pooling import mean_table
         from tumorboard.features.tile_files import summary_of
 
+        accelerator = resolved_accelerator(accelerator)
         rows, encoding = images.rows, self._encoding(accelerator)
         rows = rows.assign(file=[tiles_file(Path(own), encoding) for own in rows["survey"]])
         missing = rows[[not file.exists() for file in rows["file"]]]
@@ -59,9 +61,14 @@ class Tiles(Backbone):
 
     def _encoding(self, accelerator: str) -> str:
         """A name for all that determines a slide's file, besides the slide."""
-        settings = replace(self, backbone=self.stem, weights=checksum(Path(str(self.weights))))
-        # What the CPU has embedded is not mixed with a GPU's half precision.
-        settings.precision = "float32" if accelerator == "cpu" else self.precision
+        from tumorboard.features.extract import precision_on_cpu
+
+        weights = checksum(Path(str(self.weights)))
+        settings = replace(self, backbone=self.stem, weights=weights, graph=None)
+        if accelerator == "cpu" and self.graph:
+            # Slides of another precision are embedded again, and never mixed with these.
+            extraction = self._stages((0, 1), accelerator)[1].extraction
+            settings.precision = precision_on_cpu(extraction, Path(self.graph))
         identity = checksum_of(f"{settings} {self.version} {_TILING_VERSION}")
         return f"{self.stem}-{self.tile_microns:g}um-{identity[:12]}"
 
@@ -78,9 +85,9 @@ class Tiles(Backbone):
         from tumorboard.features.tile_extraction import embed_slides
 
         first, second = self._stages((0, 1), accelerator)
-        weights = Path(str(self.weights))
+        network = NetworkFiles(Path(str(self.weights)), self._graph_folder())
         batches = TileBatches(slides, *first.settled(), threads)
-        embed_slides(batches, weights, second.extraction, accelerator)
+        embed_slides(batches, network, second.extraction, accelerator)
 
     def describe(self, records: list[FeatureRecord]) -> str:
         network = super().describe(records).replace("the whole image", "each tile")
