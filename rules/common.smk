@@ -9,6 +9,7 @@ from snakemake.settings.types import DeploymentMethod
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
 sys.path.insert(0, str(ROOT / "scripts"))
 
+from tumorboard.launching.offering import offer_servers
 from tumorboard.planning.wiring import Wiring, script_of, use_this_python
 
 # A configuration file with studies of its own replaces the default. Anything else adjusts it.
@@ -29,7 +30,7 @@ def local_cores():
 
 def script(rule):
     """A job's name stands for its code, so the script's age is no reason to run it again."""
-    return ancient(script_of(rule))
+    return [ancient(script_of(name)) for name in ("launch", rule)]
 
 
 def published(study, whole=True):
@@ -54,6 +55,7 @@ wildcard_constraints:
 onstart:
     # What Snakemake has built by now stays to the end, and collecting it then only delays the exit.
     gc.freeze()
+    offer_servers(is_local=bool(local_cores()))
 
 
 onsuccess:
