@@ -16,7 +16,7 @@ rule preprocess:
         LOGS / "preprocess/{job}.log",
     conda:
         "../envs/features.yaml"
-    threads: 8
+    threads: wiring.image_threads("preprocess", 8, local_cores)
     resources:
         **wiring.resources("preprocess"),
         location=wiring.location("preprocess"),
@@ -74,7 +74,7 @@ rule extract_features:
         if wiring.plan.accelerator == "cpu"
         else "../envs/features-cuda.yaml"
     # A GPU needs few cores beside it, and GPU nodes have few to give.
-    threads: wiring.backbone_threads(4, local_cores)
+    threads: wiring.backbone_threads("extract_features", 4, local_cores)
     resources:
         **wiring.resources("extract_features"),
     params:
@@ -108,7 +108,7 @@ rule embed_slides:
         if wiring.plan.accelerator == "cpu"
         else "../envs/features-cuda.yaml"
     # A GPU needs cores beside it to decode the tiles.
-    threads: wiring.backbone_threads(8, local_cores)
+    threads: wiring.backbone_threads("embed_slides", 8, local_cores)
     resources:
         **wiring.resources("embed_slides"),
         location=wiring.location("embed_slides"),

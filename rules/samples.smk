@@ -76,7 +76,7 @@ rule check_images:
         LOGS / "check_images/{job}.log",
     conda:
         "../envs/data.yaml"
-    threads: 8
+    threads: wiring.image_threads("check_images", 8, local_cores)
     resources:
         **wiring.resources("check_images"),
         location=wiring.location("check_images"),

@@ -15,19 +15,20 @@ _DISTRIBUTIONS = {
         "xgboost",
         "lightgbm",
         "numpy",
-        "numba",
         "torch",
         "timm",
         "onnxruntime",
         "openvino",
-        "skops",
         "deap",
     )
 }
 
 
 def note_package(module: str) -> None:
-    """Have `versions` name the package of a module that the user chose, if it states one."""
+    """Have `versions` name a module's package, if it states one.
+
+    This is for a module that the user chose, or that may have been imported ahead of any need.
+    """
     top = module.partition(".")[0]
     if hasattr(sys.modules[top], "__version__"):
         _DISTRIBUTIONS.setdefault(top, top)

@@ -98,9 +98,11 @@ def test_a_patient_with_many_samples_counts_once(method):
     assert (by_row, by_patient) == pytest.approx((91 / 141, 10 / 60), abs=0.06)
 
 
-def test_recommended_is_a_plain_ridge_on_wide_input_and_sees_interactions_on_narrow():
+def test_recommended_is_a_plain_ridge_on_images_and_sees_interactions_on_narrow():
     X, y = two_classes(60, 300, shift=0.2)
-    model = models.RecommendedClassifier(random_state=0).fit(X, y)
+    model = models.RecommendedClassifier(random_state=0).fit(
+        X, y, groups=2 * (np.arange(60) // 12) + y
+    )
     plain = [
         LogisticRegression(C=C / 300).fit(scale(X), y).predict_proba(scale(X)) for C in (1, 10, 100)
     ]

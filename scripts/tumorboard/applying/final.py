@@ -23,7 +23,7 @@ from tumorboard.findings.store import Findings
 from tumorboard.instructions.fits import Fitting
 from tumorboard.instructions.studies import FinalFit
 from tumorboard.models.base import take_rows
-from tumorboard.provenance import versions
+from tumorboard.provenance import note_package, versions
 from tumorboard.representations.backbone import Backbone
 from tumorboard.representations.base import Representation
 from tumorboard.storage import read_frame, read_record
@@ -61,6 +61,7 @@ def save_final_model(
     ranking = findings.rows("ranking", panel).set_index(["features", "model"]).loc[chosen.contender]
     names = [metric + end for metric in cohort.outcome.metrics for end in ("", "_lower", "_upper")]
     patients = panel.counts.all_patients if origin.patients_known else None
+    note_package("skops")
     card = Card(
         format=FORMAT,
         tumorboard_version=__version__,

@@ -11,9 +11,9 @@
 # cost:      the rough time of one fit against the others, for sharing out the cores.
 methods:
   recommended:
-    about: ridge logistic regression, averaged over three penalties, with patients weighted equally, and averaged with trees on narrow tables
+    about: ridge logistic regression over three penalties, with patients weighted equally; unless patients have several rows of 200 or more columns, it is averaged with extremely randomised trees, with gradient boosting from 1,000 patients on, and with a Gaussian kernel model on under 200 columns and up to 10,000 rows
     estimator: tumorboard.models.recommended:RecommendedClassifier
-    cost: 15
+    cost: 10
     settings: {}
   logistic:
     about: logistic regression

@@ -17,7 +17,7 @@ def read_samples(
     cohort: Cohort = load(settings.reader)(reading, trained)
     origin = cohort.origin
     origin.credit = settings.credit or origin.credit
-    if origin.patients_inferred and trained is None:
+    if origin.patients_inferred and origin.patients_known and trained is None:
         print(
             f"{reading.path}: '{origin.patients_from}' is taken for the patient, as no other "
             "column could be. If that is wrong, set 'patient:'.",

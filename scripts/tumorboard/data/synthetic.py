@@ -28,7 +28,8 @@ def draw_cohort(folder: Path, settings: DrawnCohort) -> None:
             name = f"P{patient + 1:03}"
             file = f"{name}-{number}.png"
             rows.append({"path": file, "patient": name, **row})
-            image.save(folder / file, compress_level=1)
+            # Grain hardly compresses, and trying would take longer than the drawing.
+            image.save(folder / file, compress_level=0)
             mask.save(folder / "masks" / file)
     pd.DataFrame(rows).to_csv(folder / "sheet.csv", index=False)
 

@@ -90,5 +90,5 @@ def _write_covered(image: Image.Image, stem: Path) -> list[str]:
         mask = mask.filter(ImageFilter.BoxBlur(min(image.size) * _SOFT_EDGE))
         cover = ImageChops.offset(image, box[0] - typical[0], box[1] - typical[1])
         paths.append(f"{stem}-{number}.png")
-        Image.composite(cover, image, mask).save(paths[-1], compress_level=1)
+        Image.composite(cover, image, mask).save(paths[-1], compress_level=0)
     return paths

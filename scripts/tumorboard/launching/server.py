@@ -28,9 +28,14 @@ _AHEAD = (
     "tumorboard.data.cohort",
     "tumorboard.evaluation.evaluator",
     "sklearn.ensemble",
-    "sklearn.neural_network",
+    "numba",
     "tumorboard.findings.study",
+    "tumorboard.explaining.study",
     "tumorboard.report.figures",
+    "matplotlib.backends.backend_agg",
+    "matplotlib.backends.backend_svg",
+    "tumorboard.applying.final",
+    "tumorboard.report.page",
 )
 _IDLE_SECONDS = 0.2
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.kernel_approximation import RBFSampler
 
 from tumorboard.models.composite import CompositeClassifier
+from tumorboard.models.evidence import likeliest_ridges, ridge
 from tumorboard.models.prepare import Preparer
 from tumorboard.models.training import Training
 from tumorboard.models.weighting import fit_learner
@@ -17,17 +18,27 @@ from tumorboard.models.weighting import fit_learner
 _INVERSE_PENALTIES = (1, 10, 100)
 # A softmax has a slope for each class, and fewer rows for each, so it overfits sooner.
 _INVERSE_PENALTIES_OF_SOFTMAX = (1, 3, 10)
-# From here on, columns are an embedding, on which trees add time and nothing else.
 _WIDE = 200
-_MOST_ROWS_FOR_FOREST = 5000
+# From here on, rows are too alike for their likelihood to say how much they know.
+_ROWS_A_PATIENT = 1.5
+_FEWEST_ROWS_FOR_BOOSTING, _MOST_ROWS_FOR_KERNEL = 1000, 10_000
+# The Gaussian kernel's gamma, times the number of columns, and the features that stand for it.
+_KERNEL_GAMMA, _WAVES = 0.25, 200
+# Two standardised rows are about the root of twice the number of columns apart.
+_VARIANCE_OF_WAVES = 1 - np.exp(-2 * _KERNEL_GAMMA)
 
 
 class RecommendedClassifier(CompositeClassifier):
-    """A ridge logistic regression, averaged on narrow tables with trees. Patients count equally.
+    """Ridge logistic regressions, averaged with trees. The patients of a class count equally.
 
-    Three penalties are averaged, as inner folds of a few dozen patients choose among them by luck.
-    The trees catch what is not linear: a random forest or, on a large table, gradient boosting.
+    One regression is on the columns and, on a narrow table, another is on random Fourier features.
+    The trees are extremely randomised ones and, with enough patients, gradient boosting too.
+    Many wide rows for each patient are images' embeddings, and get the linear model alone.
     """
+
+    # A model of format 1 has none of these.
+    waves_: RBFSampler | None = None
+    boosting_: HistGradientBoostingClassifier | None = None
 
     def __init__(self, random_state: Any = None) -> None:
         self.random_state = random_state
@@ -39,29 +50,66 @@ class RecommendedClassifier(CompositeClassifier):
     def _fit(self, training: Training) -> None:
         self.preparer_ = Preparer("standard")
         values = self.preparer_.fit_transform(training.X)
-        rows, columns = values.shape
-        is_wide = columns >= _WIDE
+        training, (rows, columns) = replace(training, X=values), values.shape
+        patients = rows if training.groups is None else len(np.unique(training.groups))
+        is_wide, is_repeated = columns >= _WIDE, rows >= _ROWS_A_PATIENT * patients
         self.basis_ = _row_basis(values) if is_wide and columns > rows else None
-        training = replace(training, X=self._projected(values))
+        self.ridges_ = self._ridges(training, self._projected(values), columns, is_repeated)
+        self.waves_ = self.trees_ = self.boosting_ = None
+        if is_wide and is_repeated:
+            return
+        seed = self.random_state
+        if not is_wide and rows <= _MOST_ROWS_FOR_KERNEL:
+            sampler = RBFSampler(
+                gamma=_KERNEL_GAMMA / columns, n_components=_WAVES, random_state=seed
+            )
+            self.waves_ = sampler.fit(values)
+            waves = self.waves_.transform(values)
+            self.wave_means_ = waves.mean(axis=0)
+            waves -= self.wave_means_
+            self.smooth_ = self._ridges(training, waves, _VARIANCE_OF_WAVES, is_repeated)
+        leaf = max(3, rows // 2000)
+        trees = ExtraTreesClassifier(100, min_samples_leaf=leaf, random_state=seed)
+        self.trees_ = fit_learner(trees, training, weight_patients=True)
+        if patients >= _FEWEST_ROWS_FOR_BOOSTING:
+            boosting = HistGradientBoostingClassifier(
+                learning_rate=0.07,
+                max_leaf_nodes=int(np.clip(rows // 200, 6, 31)),
+                max_features=float(np.clip(3 / np.sqrt(columns), 0, 0.7)),
+                max_bins=32 if is_wide else 255,
+                l2_regularization=1,
+                early_stopping=False,
+                random_state=seed,
+            )
+            self.boosting_ = fit_learner(boosting, training, weight_patients=True)
 
+    def _ridges(
+        self, training: Training, values: np.ndarray, total_variance: float, is_repeated: bool
+    ) -> list[Any]:
+        training = replace(training, X=values)
+        if not is_repeated:
+            return likeliest_ridges(training, total_variance)
         inverses = _INVERSE_PENALTIES if len(self.classes_) == 2 else _INVERSE_PENALTIES_OF_SOFTMAX
-        ridges = [LogisticRegression(C=C / columns, max_iter=1000) for C in inverses]
-        self.ridges_ = [fit_learner(ridge, training, weight_patients=True) for ridge in ridges]
-        self.trees_ = None
-        if not is_wide:
-            trees = RandomForestClassifier(200, min_samples_leaf=3)
-            if rows > _MOST_ROWS_FOR_FOREST:
-                trees = HistGradientBoostingClassifier(early_stopping=False)
-            trees.set_params(random_state=self.random_state)
-            self.trees_ = fit_learner(trees, training, weight_patients=True)
+        return [ridge(training, inverse / total_variance) for inverse in inverses]
 
     def _projected(self, values: np.ndarray) -> np.ndarray:
         return values if self.basis_ is None else values @ self.basis_
 
     def _probabilities(self, X: Any) -> np.ndarray:
-        values = self._projected(self.preparer_.transform(self._as_table(X, reset=False)))
-        linear = np.mean([ridge.predict_proba(values) for ridge in self.ridges_], axis=0)
-        return linear if self.trees_ is None else (linear + self.trees_.predict_proba(values)) / 2
+        values = self.preparer_.transform(self._as_table(X, reset=False))
+        found = _mean_of(self.ridges_, self._projected(values))
+        if self.waves_ is not None:
+            waves = self.waves_.transform(values) - self.wave_means_
+            found = (found + _mean_of(self.smooth_, waves)) / 2
+        if trees := [own for own in (self.trees_, self.boosting_) if own is not None]:
+            # A few trees see little of a signal that is spread over many columns.
+            share = 1 / 3 if values.shape[1] >= _WIDE and len(trees) == 1 else 1 / 2
+            found = (1 - share) * found + share * _mean_of(trees, values)
+        return found
+
+
+def _mean_of(models: list[Any], values: np.ndarray) -> np.ndarray:
+    return np.mean([model.predict_proba(values) for model in models], axis=0)
 
 
 def _row_basis(values: np.ndarray) -> np.ndarray:

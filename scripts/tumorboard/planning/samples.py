@@ -134,7 +134,7 @@ class SampleJobs:
                 job.user_bytes = sum(map(_size, keyed.values()))
         if samples.training and samples.training.images:
             job.inputs["training"] = samples.training.images.catalogue
-        job.location = files
+        job.location, job.cost = files, count
         catalogue = self.jobs.add(job, watched=watched, version=DECODING_VERSION)
         return replace(
             samples,

@@ -56,6 +56,7 @@ class DatasetStages:
         assert images is not None
         # Neither the data set's name nor its sheet's is in the job's, as neither changes a pixel.
         job = Job(rule, stem, inputs or {}, settings, images.files)
+        job.cost = images.count / len(self.shards)
         if rule == "embed_slides":
             job.user_bytes = images.size // len(self.shards)
         if "pixels" not in job.inputs:

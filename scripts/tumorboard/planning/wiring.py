@@ -23,6 +23,8 @@ from tumorboard.publishing.headline import headline_of
 # On a cluster: a core for about as much work as 25 fits of a small network.
 _COST_PER_CORE, _MOST_CORES = 200, 8
 _MOST_BACKBONE_CORES = 16
+# In the same units, each step on an image.
+_COST_PER_IMAGE = 3
 
 # Snakemake's, of which every planned job has one: `job`.
 Wildcards = Any
@@ -46,6 +48,11 @@ class Wiring:
             sys.exit(f"Error: {error}")
         self._jobs |= {(job.rule, job.name): job for job in self.plan.jobs}
         self._fit_cost = sum(job.cost for job in self.plan.jobs if job.rule in ("fit", "combine"))
+        self._table_cost = sum(
+            job.cost
+            for job in self.plan.jobs.by_rule.get("fit", {}).values()
+            if job.fed_by("samples")[0].rule == "read_table"
+        )
 
     def job(self, rule: str, wildcards: Wildcards) -> Job:
         """The job that a rule's wildcards name."""
@@ -123,15 +130,32 @@ class Wiring:
 
         return of
 
+    def image_threads(
+        self, rule: str, most: int, local_cores: Callable[[], int | None]
+    ) -> Callable[[Wildcards], int]:
+        """Beside the fits of a table, a job that needs every core would wait for them all."""
+
+        def of(wildcards: Wildcards) -> int:
+            if not (self._table_cost and (cores := local_cores())):
+                return most
+            cost = _COST_PER_IMAGE * self.job(rule, wildcards).cost
+            return max(1, min(most, round(cores * cost / (cost + self._table_cost))))
+
+        return of
+
     def backbone_threads(
-        self, beside_gpu: int, local_cores: Callable[[], int | None]
+        self, rule: str, beside_gpu: int, local_cores: Callable[[], int | None]
     ) -> Callable[[Wildcards], int]:
         """A feature job's cores. With local GPUs, so many that only one job a GPU fits at once."""
 
         def of(wildcards: Wildcards) -> int:
             if self.plan.accelerator != "cpu" and (cores := local_cores()):
                 return max(cores // (local_gpus() + 1) + 1, min(beside_gpu, cores // local_gpus()))
-            return beside_gpu if self.plan.accelerator == "gpu" else _MOST_BACKBONE_CORES
+            if self.plan.accelerator == "gpu":
+                return beside_gpu
+            if rule == "embed_slides":
+                return _MOST_BACKBONE_CORES
+            return self.image_threads(rule, _MOST_BACKBONE_CORES, local_cores)(wildcards)
 
         return of
 

@@ -41,7 +41,7 @@ def cautions(findings: Findings) -> list[Block]:
         f"In {panel.dataset}, '{panel.origin.patients_from}' was taken for the patient, as no "
         "other column could be. If that is wrong, set 'patient:'."
         for panel in findings.panels
-        if panel.origin.patients_inferred
+        if panel.origin.patients_inferred and panel.origin.patients_known
     )
     blocks: list[Block] = [*shortcuts, *map(Caution, dict.fromkeys(doubts)), *inferred]
     return sorted(blocks, key=lambda block: not isinstance(block, Caution))
