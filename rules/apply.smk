@@ -49,6 +49,8 @@ rule fit_final:
         saved=directory(WORK / "fit_final/{job}"),
     log:
         LOGS / "fit_final/{job}.log",
+    # The figures go first, so that this runs beside the writing of the page.
+    priority: -1
     conda:
         wiring.environment("fit_final", "../envs/models.yaml")
     threads: 1

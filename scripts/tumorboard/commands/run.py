@@ -6,13 +6,24 @@ from itertools import takewhile
 from pathlib import Path
 
 from tumorboard.errors import InputError, suggestion
+from tumorboard.launching.client import started_server
+from tumorboard.launching.offering import offer_servers
 
 # On a cluster, `--cores` would cap the cores of all jobs together.
 _CLUSTER_FLAGS = ("--profile", "--workflow-profile", "--executor", "-e", "-j", "--jobs")
+# With these alone, jobs run here and in this Python.
+_LOCAL_FLAGS = {
+    *("--config", "-C", "--cores", "-c", "--directory", "-d"),
+    *("--forceall", "-F", "--forcerun", "-R"),
+}
 # Any other flag may ask for something that only Snakemake's own account shows.
-_QUIET_FLAGS = {
-    *("--config", "-C", "--cores", "-c", "--jobs", "-j", "--profile", "--directory", "-d"),
-    *("--use-conda", "--sdm", "--conda-prefix", "--forceall", "-F", "--forcerun", "-R"),
+_QUIET_FLAGS = _LOCAL_FLAGS | {
+    "--jobs",
+    "-j",
+    "--profile",
+    "--use-conda",
+    "--sdm",
+    "--conda-prefix",
 }
 
 
@@ -47,11 +58,15 @@ def run(flags: list[str], configfile: list[str] | None = None, paper: str | None
     command += ["--snakefile", str(workflow_folder() / "Snakefile")]
     if not any(flag.startswith(_CLUSTER_FLAGS) for flag in flags):
         command += ["--cores", "all"]
-    if {flag.partition("=")[0] for flag in flags if flag.startswith("-")} <= _QUIET_FLAGS:
+    files = configuration_files(named, paper)
+    given = {flag.partition("=")[0] for flag in flags if flag.startswith("-")}
+    if offer_servers(is_local=given <= _LOCAL_FLAGS):
+        # It imports while Snakemake does.
+        started_server()
+    if given <= _QUIET_FLAGS:
         command += ["--logger", "tumorboard"]
     # To Snakemake itself, --verbose would mean debugging.
     command += [flag for flag in flags if flag != "--verbose"]
-    files = configuration_files(named, paper)
     os.execv(sys.executable, command + (["--configfile", *files] if files else []))
 
 

@@ -28,11 +28,9 @@ def run_script() -> None:
 
 
 def _handed_over() -> socket.socket | None:
-    address = f"{os.environ[SOCKETS]}/{crc32(os.fsencode(sys.executable)):08x}"
     connection = socket.socket(socket.AF_UNIX)
     try:
-        _start_server(address)
-        connection.connect(address)
+        connection.connect(started_server())
         socket.send_fds(connection, [b" "], [0, 1, 2])
         connection.sendall(marshal.dumps((sys.argv, os.getcwd(), dict(os.environ))))  # noqa: PTH109
         if connection.recv(1) == STARTED:
@@ -43,22 +41,26 @@ def _handed_over() -> socket.socket | None:
     return None
 
 
-def _start_server(address: str) -> None:
-    """Of several jobs, only the first can take the address. The others wait in its queue."""
+def started_server() -> str:
+    """The address of this Python's server. Of several jobs, only the first can take it."""
+    address = f"{os.environ[SOCKETS]}/{crc32(os.fsencode(sys.executable)):08x}"
     with socket.socket(socket.AF_UNIX) as listener:
         try:
             listener.bind(address)
         except OSError:
-            return
+            return address
+        # Jobs wait in its queue until the server is ready.
         listener.listen(socket.SOMAXCONN)
         import subprocess
+        from pathlib import Path
 
-        serve = f"import sys; sys.path.insert(0, {sys.path[0]!r}); import {__package__}.server as s"
-        alone = {name: "1" for name in os.environ if name.endswith("_NUM_THREADS")}
+        library = str(Path(__file__).parents[2])
+        serve = f"import sys; sys.path.insert(0, {library!r}); import {__package__}.server as s"
         subprocess.Popen(
             [sys.executable, "-sPc", f"{serve}; s.serve()"],
             stdin=listener,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            env=os.environ | alone,
+            env=os.environ | {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")},
         )
+    return address

@@ -7,6 +7,7 @@ import gc
 import marshal
 import os
 import select
+import shutil
 import signal
 import socket
 import sys
@@ -58,6 +59,8 @@ def serve() -> None:
         elif pending:
             # Only between jobs. One that starts meanwhile imports the rest by itself.
             _import(pending.pop(0))
+    # A run that was killed, or had nothing to do, has left it.
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _import(module: str) -> None:
