@@ -1,4 +1,4 @@
-"""The bagging grid as a whole workflow run, report included, against plain_bagging.py."""
+"""The bagging grid as a workflow run, up to `rankings` and whole, against plain_bagging.py."""
 
 import shutil
 import tempfile
@@ -19,24 +19,26 @@ CONFIG = {
 }
 
 
-def from_cold(folder: Path) -> float:
+def from_cold(folder: Path, target: str) -> float:
     for kept in ("results", ".snakemake"):
         shutil.rmtree(folder / kept, ignore_errors=True)
-    return run_workflow(folder, CONFIG)
+    return run_workflow(folder, CONFIG, target)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         plain = yardstick("plain_bagging.py", folder / "grid.parquet", "--write")
-        runs = sorted(from_cold(folder) for _ in range(3))
+        runs = {to: sorted(from_cold(folder, to) for _ in range(3)) for to in ("rankings", "all")}
         ranking = pd.read_csv(folder / "results/grid/ranking.csv")
     ours = ranking.set_index(ranking["model"].str.removeprefix("bagged-"))["accuracy"]
     accuracy = 100 * pd.DataFrame({"plain": plain["accuracy"], "ours": ours})
     accuracy.loc["mean"] = accuracy.mean()
     print(accuracy.round(2))
-    print(f"plain {plain['seconds']:.1f} s, ours", ", ".join(f"{run:.1f} s" for run in runs))
-    print(f"{plain['seconds'] / runs[1]:.1f}x at the median")
+    print(f"plain {plain['seconds']:.1f} s")
+    for target, own in runs.items():
+        times = ", ".join(f"{run:.1f} s" for run in own)
+        print(f"{target}: {times}; {plain['seconds'] / own[1]:.1f}x at the median")
 
 
 if __name__ == "__main__":

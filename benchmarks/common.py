@@ -23,16 +23,16 @@ ROWS, COLUMNS = (60, 600, 6000), 30
 
 
 def shared() -> Path:
-    """The folder with the real data and the yardsticks."""
+    """The folder with the real data."""
     folder = os.environ.get("TUMORBOARD_TEST_DATA")
     if not folder:
-        sys.exit("Set TUMORBOARD_TEST_DATA to the folder that has data/ and yardsticks/.")
+        sys.exit("Set TUMORBOARD_TEST_DATA to the folder that has data/.")
     return Path(folder).resolve()
 
 
 def yardstick(name: str, *arguments: object) -> dict:
     """Run a plain implementation, and return what it measured."""
-    command = [sys.executable, shared() / "yardsticks" / name, *map(str, arguments)]
+    command = [sys.executable, ROOT / "benchmarks" / name, *map(str, arguments)]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     return json.loads(output.splitlines()[-1])
 

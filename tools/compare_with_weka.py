@@ -2,10 +2,9 @@
 
 Usage: python tools/compare_with_weka.py [metabric.csv.gz]
 
-It rewrites tests/fixtures/weka_classes.csv, which has WEKA's calls on wine and iris.
+It needs a JDK, and rewrites tests/fixtures/weka_classes.csv, which has WEKA's calls on wine and iris.
 """
 
-import re
 import subprocess
 import sys
 import tempfile
@@ -19,6 +18,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from tumorboard import models
 
 FIXTURE = Path(__file__).parents[1] / "tests/fixtures/weka_classes.csv"
+JAVA = Path(__file__).resolve().with_name("WekaCalls.java")
 LEARNERS = {
     "trees.J48": models.C45Classifier,
     "bayes.BayesNet": models.BayesNetClassifier,
@@ -28,27 +28,30 @@ LEARNERS = {
 
 
 def weka_calls(learner: str, X: np.ndarray, y: np.ndarray, fold_of: np.ndarray) -> np.ndarray:
+    """For each row, its call by itself and its call after the fold's earlier rows."""
     header = ["@relation table", *(f"@attribute f{c} numeric" for c in range(X.shape[1]))]
     header += [f"@attribute y {{{','.join(map(str, np.unique(y)))}}}", "@data"]
     lines = np.array([",".join(map(str, [*row, label])) for row, label in zip(X, y, strict=True)])
-    calls = np.empty_like(y)
+    calls = np.empty((len(y), 2), int)
     with tempfile.TemporaryDirectory() as scratch:
         for is_test in (fold_of == fold for fold in np.unique(fold_of)):
             for name, rows in (("train", ~is_test), ("test", is_test)):
                 Path(scratch, f"{name}.arff").write_text("\n".join([*header, *lines[rows]]))
-            command = ["java", "-cp", "/usr/share/java/weka.jar", f"weka.classifiers.{learner}"]
-            command += ["-t", "train.arff", "-T", "test.arff", "-p", "0"]
-            printed = subprocess.check_output(command, cwd=scratch, text=True)
-            calls[is_test] = re.findall(r"^ *\d+ +\d+:\d+ +\d+:(\d+)", printed, re.MULTILINE)
+            command = ["java", "-cp", "/usr/share/java/weka.jar", JAVA, learner]
+            printed = subprocess.check_output([*command, "train.arff", "test.arff"], cwd=scratch)
+            calls[is_test] = np.loadtxt(printed.splitlines(), int)
     return calls
 
 
 def compared(name: str, X: np.ndarray, y: np.ndarray) -> pd.DataFrame:
     table = pd.DataFrame({"dataset": name, "fold": np.arange(len(y)) % 5})
     for learner, ours in LEARNERS.items():
-        table[learner] = weka_calls(learner, X, y, table["fold"].to_numpy())
+        alone, table[learner] = weka_calls(learner, X, y, table["fold"].to_numpy()).T
         calls = cross_val_predict(ours(), X, y, cv=PredefinedSplit(table["fold"]))
-        print(f"{name}, {learner}: {np.mean(calls == table[learner]):.2%} of {len(y)} rows agree")
+        print(
+            f"{name}, {learner}: {np.mean(calls == alone):.2%} of {len(y)} rows agree with WEKA's "
+            f"call of each alone, and {np.mean(calls == table[learner]):.2%} with its calls in turn"
+        )
     return table
 
 

@@ -10,6 +10,7 @@ from tumorboard.errors import InputError
 @pytest.fixture
 def command_of(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("tumorboard.commands.run.offer_servers", lambda is_local: False)
     monkeypatch.setattr(os, "execv", lambda _, command: started.append(" ".join(command[3:])))
     (tmp_path / "my.yaml").touch()
     started = []

@@ -33,6 +33,7 @@ LOADED_BY_NAME = {
 }
 COMPUTED_IN = {
     "preprocess": ["tumorboard.features.preprocess", "tumorboard.features.model_input"],
+    "export_backbone": ["tumorboard.features.exporting"],
     "extract_features": ["tumorboard.features.extract"],
     "embed_slides": ["tumorboard.features.tile_extraction", "tumorboard.features.pooling"],
     "measure_images": ["tumorboard.features.measuring"],
@@ -103,7 +104,7 @@ def environment(name):
 
 
 def test_every_script_has_a_rule_with_an_environment():
-    assert set(RULES) == {path.stem for path in SCRIPTS.glob("*.py")}
+    assert set(RULES) == {path.stem for path in SCRIPTS.glob("*.py")} - {"launch"}
 
 
 @pytest.mark.parametrize(

@@ -160,6 +160,7 @@ def test_any_model_can_state_a_card_and_the_extractor_follows_it(tmp_path):
         pooling="class_and_mean",
         normalise=False,
         clahe=False,
+        precision="float32",
     )
     rows = pd.DataFrame({"image": ["a"], "path": [path], "pixel_digest": "0"})
     table, record = own.compute(Images(rows), 1)

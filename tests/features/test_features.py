@@ -15,11 +15,10 @@ from tumorboard.data.drawing import paint, patient_stains, scattered
 from tumorboard.features import extract as extraction
 from tumorboard.features import pixels as storage
 from tumorboard.features.augment import view
-from tumorboard.features.backbones import load_backbone
 from tumorboard.features.enhancing import equalise, match_stain, stretch_intensity
 from tumorboard.features.images import Images
 from tumorboard.features.preprocess import preprocess
-from tumorboard.features.settings import Extraction, FeatureRecord, Preprocessing
+from tumorboard.features.settings import Extraction, FeatureRecord, NetworkFiles, Preprocessing
 from tumorboard.features.tiling import tiles
 from tumorboard.provenance import checksum
 from tumorboard.storage import read_record
@@ -38,13 +37,11 @@ def plain_input(paths, size, mean, std):
     return torch.stack([transforms.Compose(steps)(Image.open(path)) for path in paths])
 
 
-def extracted(images, backbone, size, folder, onnx):
+def extracted(images, weights, size, folder):
     preprocess(images, size, PLAIN, folder / "pixels.arrow", 2)
-    batches = storage.PixelBatches(folder / "pixels.arrow")
-    extractor = extraction.FeatureExtractor(backbone)
-    if onnx:
-        assert extractor.tune(next(iter(batches)).pixels, 2, "cpu").runner
-    extraction.extract(extractor, batches, folder / "features.parquet", "test")
+    settings = Extraction(TINY_BACKBONE, precision="float32")
+    files = folder / "pixels.arrow", NetworkFiles(weights)
+    extraction.extract_features(*files, settings, "cpu", folder / "features.parquet", 2)
     return pd.read_parquet(folder / "features.parquet").set_index(["image", "view"])
 
 
@@ -62,8 +59,11 @@ def test_features_are_those_of_plain_pytorch(images, tmp_path, monkeypatch, onnx
     network = random_weights(tmp_path / "w.safetensors")
     network.reset_classifier(0)
     card = network.pretrained_cfg
-    backbone = load_backbone(TINY_BACKBONE, tmp_path / "w.safetensors")
-    found = extracted(images, backbone, (160, 160), tmp_path, onnx)
+    if onnx:
+        monkeypatch.setattr("tumorboard.features.lightning.LightningExtractor", None)
+    else:
+        monkeypatch.setattr(torch.onnx, "export", None)
+    found = extracted(images, tmp_path / "w.safetensors", (160, 160), tmp_path)
     assert found.index.tolist() == [(key, 0) for key in images.rows["image"]]
     assert_close(
         found, network(plain_input(images.rows["path"], (160, 160), card["mean"], card["std"]))
@@ -124,9 +124,13 @@ def test_the_listed_input_sizes_are_timms():
 def test_tiles_and_symmetries_are_averaged_and_every_stage_is_pooled(images, tmp_path):
     random_weights(tmp_path / "w.safetensors")
     preprocess(images, (16, 16), replace(PLAIN, scale="native"), tmp_path / "pixels.arrow", 2)
-    settings = Extraction(TINY_BACKBONE, layers="all", symmetries=8, square_root=True)
+    settings = Extraction(
+        TINY_BACKBONE, layers="all", symmetries=8, square_root=True, precision="float32"
+    )
     files = tmp_path / "pixels.arrow", tmp_path / "w.safetensors"
-    extraction.extract_features(*files, settings, "cpu", tmp_path / "features.parquet", 2)
+    extraction.extract_features(
+        files[0], NetworkFiles(files[1]), settings, "cpu", tmp_path / "features.parquet", 2
+    )
     found = pd.read_parquet(tmp_path / "features.parquet").iloc[-1:, 2:]
     record = read_record(FeatureRecord, tmp_path / "features.parquet")
     assert (record.size, record.weights) == ((16, 16), checksum(files[1]))

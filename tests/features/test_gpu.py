@@ -14,14 +14,15 @@ import torch
 
 from helpers import TINY_BACKBONE, random_weights
 from tumorboard.errors import InputError
-from tumorboard.features import devices, extract, gpu
+from tumorboard.features import devices, gpu, lightning
 from tumorboard.features.backbones import load_backbone
+from tumorboard.features.feature_writer import feature_table
 from tumorboard.features.pixels import Batch
-from tumorboard.features.settings import FeatureRecord, one_precision
+from tumorboard.features.settings import Extraction, FeatureRecord, one_precision
 from tumorboard.planning.wiring import Wiring
 
 CUDA_13 = ["sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120", "compute_120"]
-SIZE = (32, 32)
+SIZE, AUTO = (32, 32), Extraction(TINY_BACKBONE)
 
 
 @pytest.fixture
@@ -105,8 +106,8 @@ def test_snakemake_starts_as_many_jobs_as_there_are_gpus(monkeypatch, cores, gpu
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", ",".join(map(str, range(gpus))))
     study = {"datasets": ["wdbc"], "models": ["svm"]}
     wiring = Wiring({"accelerator": "gpu", "studies": {"s": study}})
-    assert cores // wiring.backbone_threads(8, lambda: cores)(None) == gpus
-    assert wiring.backbone_threads(8, lambda: None)(None) == 8
+    assert cores // wiring.backbone_threads("embed_slides", 8, lambda: cores)(None) == gpus
+    assert wiring.backbone_threads("embed_slides", 8, lambda: None)(None) == 8
 
 
 def test_a_launch_copies_on_a_stream_of_its_own_and_waits_only_when_asked(monkeypatch):
@@ -133,19 +134,18 @@ def test_each_batch_is_launched_before_the_last_is_awaited(backbone, tmp_path, m
     batches = [
         Batch(own, [0, 0], each, np.arange(2)) for own, each in zip(keys, pixels, strict=True)
     ]
-    events, trainer = [], extract._trainer
+    events, trainer = [], lightning._trainer
 
     def launch(*arguments):
         events.append(f"launch {(number := sum('launch' in event for event in events))}")
         return lambda: events.append(f"wait {number}") or gpu.launch(*arguments)()
 
-    monkeypatch.setattr(extract, "launch", launch)
-    monkeypatch.setattr(
-        extract, "_trainer", lambda _, own: trainer(SimpleNamespace(gpu=None, uses_cuda=False), own)
-    )
-    extractor = extract.FeatureExtractor(backbone)
+    monkeypatch.setattr(lightning, "launch", launch)
+    monkeypatch.setattr(lightning, "_trainer", lambda _: trainer(None))
+    extractor = lightning.LightningExtractor(backbone, AUTO)
     extractor.gpu = MagicMock()
-    extract.predict(extractor, batches, extract.FeatureWriter(tmp_path / "f", FeatureRecord()), "")
+    with feature_table(tmp_path / "f", FeatureRecord()) as write:
+        extractor.extract(batches, write)
     assert events == ["launch 0", "launch 1", "wait 0", "launch 2", "wait 1", "wait 2"]
     table = pd.read_parquet(tmp_path / "f").set_index(["image", "view"])
     for own, each in zip(keys, pixels, strict=True):
@@ -154,21 +154,27 @@ def test_each_batch_is_launched_before_the_last_is_awaited(backbone, tmp_path, m
 
 
 def test_half_precision_is_used_only_where_it_is_faithful(backbone):
-    assert gpu.faithful_precision(backbone, SIZE) == torch.float16
+    assert gpu.faithful_precision(backbone, SIZE, AUTO) == torch.float16
     backbone.gain *= 1e6
-    assert gpu.faithful_precision(backbone, SIZE) != torch.float16
+    assert gpu.faithful_precision(backbone, SIZE, AUTO) != torch.float16
     with pytest.raises(InputError, match=r"float16 changes.*'precision: float32'"):
         gpu.check_precision(backbone, np.full((1, *SIZE, 3), 200, np.uint8), torch.float16)
 
 
-def test_every_shard_comes_to_one_precision(cards, backbone, monkeypatch):
+def test_every_shard_comes_to_one_precision(cards, backbone, tmp_path, monkeypatch):
     cards += [(8, 0)]
     monkeypatch.setattr(torch.cuda, "set_device", lambda _: None)
-    monkeypatch.setattr(backbone, "cuda", lambda _: backbone)
+    monkeypatch.setattr(type(backbone), "cuda", lambda own, _: own)
 
     def precision(shade, asked="auto"):
         pixels, threads = np.full((2, *SIZE, 3), shade, np.uint8), torch.get_num_threads()
-        extractor = extract.FeatureExtractor(backbone).tune(pixels, threads, "gpu", asked)
+        extractor = lightning.LightningExtractor.ready(
+            Extraction(TINY_BACKBONE, precision=asked),
+            tmp_path / "w.safetensors",
+            pixels,
+            [0],
+            threads,
+        )
         extractor.gpu.release()
         return extractor.arithmetic
 

@@ -18,8 +18,9 @@ from torchvision.transforms.functional import normalize, to_tensor
 from helpers import ROOT, TINY_BACKBONE, files_in, random_weights, run
 from tumorboard.errors import InputError
 from tumorboard.features.backbones import load_backbone
+from tumorboard.features.exporting import export_backbone
 from tumorboard.features.model_input import input_size
-from tumorboard.features.onnx_runtime import faithful_runner
+from tumorboard.features.settings import GRAPH, Extraction
 
 TINY_VIT = "test_vit.r160_in1k"
 SHAPE = {
@@ -190,7 +191,8 @@ def test_a_transformers_model_gives_its_own_embedding(tmp_path, kind):
     backbone = load_backbone("mine", tmp_path)
     assert_gives(backbone, expected)
     if kind == "masked autoencoder":
-        assert faithful_runner(backbone, pixels(), 1)
+        export_backbone(Extraction("mine"), tmp_path, pixels().shape[:2], tmp_path / "export", 1)
+        assert (tmp_path / "export" / GRAPH).exists()
 
 
 @pytest.mark.parametrize(

@@ -176,7 +176,8 @@ def test_a_backbones_setting(project):
 def test_a_backbones_weights(project):
     with restored(project / "two.safetensors") as weights:
         random_weights(weights, TWO, seed=1)
-        assert_runs(project, [f"extract_features {TWO}", *from_features("sheet", [TWO])])
+        again = [f"export_backbone {TWO}", f"extract_features {TWO}"]
+        assert_runs(project, [*again, *from_features("sheet", [TWO])])
 
 
 def test_a_new_backbone(project):

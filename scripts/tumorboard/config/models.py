@@ -118,7 +118,8 @@ class Models:
             for own, size in _variants(name, entry).items()
         ]
         stem = f"{recipe.method.replace('bagging', 'bagged')}-{learner.stem}"
-        return _model(stem, learner.cost * bags[-1].members, bags)
+        fits = 2 if METHODS[learner.recipe.method].get("shares") else bags[-1].members
+        return _model(stem, learner.cost * fits, bags)
 
     def _boost(self, name: str, entry: Entry, within: tuple[str, ...]) -> Model:
         known = METHODS[entry["method"]]

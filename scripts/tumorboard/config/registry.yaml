@@ -9,6 +9,7 @@
 # needs:     the kind of outcome that it is for, if only one.
 # tiles:     whether it reads the tiles of slides, and not only their mean.
 # cost:      the rough time of one fit against the others, for sharing out the cores.
+# shares:    whether the members of a bag share most of that time.
 methods:
   recommended:
     about: ridge logistic regression over three penalties, with patients weighted equally; unless patients have several rows of 200 or more columns, it is averaged with extremely randomised trees, with gradient boosting from 1,000 patients on, and with a Gaussian kernel model on under 200 columns and up to 10,000 rows
@@ -42,6 +43,7 @@ methods:
     estimator: tumorboard.models.svm:SVMClassifier
     scale: standard
     cost: 1
+    shares: true
     settings:
       C: *positive
       kernel: {type: string, enum: [rbf, linear], default: rbf}
@@ -53,6 +55,7 @@ methods:
     estimator: tumorboard.models.neighbours:NeighboursClassifier
     scale: standard
     cost: 0.5
+    shares: true
     settings:
       n_neighbors: {<<: *count, default: 5}
   mlp:

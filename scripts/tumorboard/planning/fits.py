@@ -10,8 +10,8 @@ from tumorboard.planning.estimators import trials
 from tumorboard.planning.jobs import Job, Jobs, stem_of
 from tumorboard.recipes import Recipe
 
-# A job's start, in the units of a method's `cost`: importing takes as long as several small fits.
-_START_COST = 20
+# A job's start, in the units of a method's `cost`: reading its table takes as long as a few fits.
+_START_COST = 8
 
 
 @dataclass

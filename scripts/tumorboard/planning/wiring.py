@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -121,11 +122,10 @@ class Wiring:
 
         def of(wildcards: Wildcards) -> int:
             job, cores = self.job(rule, wildcards), local_cores()
-            share = (
-                cores * job.cost / self._fit_cost
-                if cores
-                else min(job.cost / _COST_PER_CORE, _MOST_CORES)
-            )
+            if cores:
+                # Rounded up, or the other cores would stand idle while this job ends.
+                return min(job.most_threads, ceil(cores * job.cost / self._fit_cost))
+            share = min(job.cost / _COST_PER_CORE, _MOST_CORES)
             return max(1, min(job.most_threads, round(share)))
 
         return of
