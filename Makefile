@@ -3,7 +3,8 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 RULES := Snakefile rules
 BENCHMARKS ?= features bagging ensembles tabular eusboost learners table_sizes image_sizes \
-	segmentation recommended_time report large_table full_size reading importance slides attention
+	segmentation recommended_time report large_table full_size reading importance slides attention \
+	study_sizes against_release
 
 .PHONY: run test test-system lint format bench
 

@@ -3,6 +3,7 @@
     python benchmarks/against_release.py [NAME ...]
 
 The names are `default`, `init`, `predict` and `features`. It needs the repository's history.
+STAND_IN may name a folder in which full_size.py has kept its images.
 """
 
 import os
@@ -19,9 +20,22 @@ import pandas as pd
 import yaml
 from common import ROOT, shared
 from sklearn.datasets import load_breast_cancer
+from stand_in import build_stand_in
 
 RELEASE, RUNS = "d2ad45f", 3
-BACKBONES = ("densenet201", "vit_base_patch16_224.augreg2_in21k_ft_in1k")
+DENSENET, VIT = "densenet201", "vit_base_patch16_224.augreg2_in21k_ft_in1k"
+
+
+@dataclass
+class Images:
+    """A copy of BreakHis, and those of its magnifications that are used."""
+
+    name: str
+    path: Path
+    magnifications: list[int]
+
+    def entry(self) -> dict[str, object]:
+        return {"source": "breakhis", "magnifications": self.magnifications, "path": str(self.path)}
 
 
 @dataclass
@@ -48,17 +62,20 @@ class Version:
         shutil.rmtree(self.folder / "results", ignore_errors=True)
         return self.seconds("run", *arguments)
 
-    def configure(self, features: dict[str, object], **study: object) -> list[str]:
-        """The flags of a study of the BreakHis sample at 100x."""
-        images = {"source": "breakhis", "magnifications": [100], "path": str(breakhis())}
+    def configure(self, features: dict[str, object], images: Images, **study: object) -> list[str]:
+        """The flags of a study of BreakHis."""
         study |= {"datasets": ["images"], "features": list(features), "models": ["logistic"]}
-        config = {"datasets": {"images": images}, "features": features, "studies": {"s": study}}
+        config = {
+            "datasets": {"images": images.entry()},
+            "features": features,
+            "studies": {"s": study},
+        }
         (self.folder / "images.yaml").write_text(yaml.safe_dump(config))
         return ["--configfile", "images.yaml"]
 
 
-def breakhis() -> Path:
-    return shared() / "data/breakhis/BreaKHis_v1"
+def sample() -> Images:
+    return Images("508 images", shared() / "data/breakhis/BreaKHis_v1", [100])
 
 
 def alternating(versions: list[Version], work, runs: int = RUNS) -> list[float]:
@@ -84,12 +101,11 @@ def init_study(versions: list[Version]) -> dict[str, list[float]]:
 
 
 def predict(versions: list[Version]) -> dict[str, list[float]]:
-    five, found = sorted(breakhis().rglob("40X/*.jpg"))[:5], {}
+    five, found = sorted(sample().path.rglob("40X/*.jpg"))[:5], {}
     for name in ("densenet201", "recommended"):
         for version in versions:
-            flags = version.configure({"densenet201": {}}, apply={})
-            chosen = f"studies={{s: {{features: [{name}]}}}}"
-            version.seconds("run", *flags, "--config", chosen)
+            flags = version.configure({name: {}}, sample(), apply={})
+            version.seconds("run", *flags)
         found[f"predict on five images, {name}"] = alternating(
             versions, lambda own: own.seconds("predict", "results/s/model", *five)
         )
@@ -97,14 +113,22 @@ def predict(versions: list[Version]) -> dict[str, list[float]]:
 
 
 def features(versions: list[Version]) -> dict[str, list[float]]:
+    """One run of each: the feature jobs with any export, and those with all the steps before."""
+    stand_in = Path(os.environ.get("STAND_IN", versions[0].folder.parent))
+    build_stand_in(stand_in)
+    one = Images("2,081 images", stand_in / "BreaKHis_v1", [100])
+    every = Images("7,909 images", stand_in / "BreaKHis_v1", [40, 100, 200, 400])
     found = {}
-    for backbone in BACKBONES:
+    for backbone, images in (DENSENET, sample()), (DENSENET, every), (VIT, sample()), (VIT, one):
+        before, network = [], []
         for version in versions:
-            flags = version.configure({"own": {"backbone": backbone}})
-            version.seconds("run", *flags, "--until", "download")
-        found[f"508 images, {backbone[:11]}"] = alternating(
-            versions, lambda own, flags=flags: own.from_cold(*flags, "--until", "extract_features")
-        )
+            flags = [*version.configure({"own": {"backbone": backbone}}, images), "--until"]
+            version.seconds("run", *flags, "download")
+            before.append(version.from_cold(*flags, "preprocess"))
+            network.append(version.seconds("run", *flags, "extract_features"))
+        name = f"{backbone.partition('_')[0]}, {images.name}"
+        found[name] = network
+        found[f"{name}, from the files"] = list(map(sum, zip(before, network, strict=True)))
     return found
 
 

@@ -21,7 +21,7 @@ from tumorboard.features.images import Images
 from tumorboard.features.measuring import measure_all
 from tumorboard.features.preprocess import preprocess
 from tumorboard.features.segmentation import METHODS
-from tumorboard.features.settings import Extraction, Preprocessing
+from tumorboard.features.settings import Extraction, NetworkFiles, Preprocessing
 
 BACKBONES = ("mobilenetv2_100.ra_in1k", "densenet201.tv_in1k")
 PHOTOGRAPHS = (
@@ -110,7 +110,9 @@ def image_features(paths: list[Path], name: str) -> pd.DataFrame:
         with tempfile.TemporaryDirectory() as scratch:
             pixels, features = Path(scratch, "pixels.arrow"), Path(scratch, "features.parquet")
             preprocess(images, (224, 224), Preprocessing(), pixels, CORES)
-            extract_features(pixels, weights, Extraction(name), "auto", features, CORES)
+            extract_features(
+                pixels, NetworkFiles(weights), Extraction(name), "auto", features, CORES
+            )
             table = pd.read_parquet(features)
     return table.set_index("image").drop(columns="view")
 

@@ -1,13 +1,13 @@
 """Feature extraction against plain_features.py: read, resize and forward pass of 500 images.
 
-Both sides use the GPU where there is one, and then the yardstick gets a loader on each core.
+Our time includes loading the model, exporting it and trying the precisions. The plain one leaves
+out even loading. Both sides use the GPU where there is one, and then the plain one gets a loader on
+each core.
 """
 
-import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import timm
 import torch
@@ -16,63 +16,45 @@ from huggingface_hub import hf_hub_download
 from PIL import Image
 from torchvision import transforms
 
+from tumorboard.config.features import Features
 from tumorboard.config.validate import REGISTRY
-from tumorboard.features.backbones import load_backbone
-from tumorboard.features.extract import FeatureExtractor, extract
 from tumorboard.features.images import Images
-from tumorboard.features.pixels import PixelBatches
-from tumorboard.features.preprocess import preprocess
-from tumorboard.features.settings import Preprocessing
 
 IMAGES, CHECKED = 500, 32
-PLAIN = Preprocessing(normalise=False, clahe=False)
 
 
-def measure(name: str, folder: Path, scratch: Path) -> dict:
+def measure(name: str, folder: Path) -> dict:
     paths = list(map(str, sorted(folder.rglob("*.jpg"))[:IMAGES]))
     images = Images(pd.DataFrame({"image": paths, "path": paths, "pixel_digest": ""}))
-    plain = timm.create_model(name, pretrained=True, num_classes=0).eval()
-    card = plain.pretrained_cfg
-    size = card["input_size"][1:]
-    backbone = load_backbone(name, Path(hf_hub_download(f"timm/{name}", "model.safetensors")))
-    # Loading the model is left out on both sides.
-    extractor = FeatureExtractor(backbone).tune(
-        np.stack([np.asarray(Image.open(path).resize(size)) for path in paths[:48]]), CORES
-    )
+    weights = hf_hub_download(f"timm/{name}", "model.safetensors")
+    entry = {"backbone": name, "weights": weights, "normalise": False, "clahe": False}
+    (backbone,) = Features({"own": entry}).named("own", "").parts()
     start = time.perf_counter()
-    preprocess(images, size, PLAIN, scratch / "pixels.arrow", CORES)
-    extract(extractor, PixelBatches(scratch / "pixels.arrow"), scratch / "features.parquet", name)
+    table, record = backbone.compute(images, CORES)
     seconds = time.perf_counter() - start
 
-    steps = [transforms.Resize(size), transforms.ToTensor()]
+    plain = timm.create_model(name, pretrained=True, num_classes=0).eval()
+    card = plain.pretrained_cfg
+    steps = [transforms.Resize(card["input_size"][1:]), transforms.ToTensor()]
     prepare = transforms.Compose([*steps, transforms.Normalize(card["mean"], card["std"])])
     with torch.inference_mode():
         expected = plain(torch.stack([prepare(Image.open(path)) for path in paths[:CHECKED]]))
-    found = torch.tensor(pd.read_parquet(scratch / "features.parquet").iloc[:CHECKED, 2:].values)
-    plain_seconds = yardstick(
-        "plain_features.py",
-        name,
-        folder,
-        "--limit",
-        IMAGES,
-        "--workers",
-        CORES if extractor.uses_cuda else 0,
-    )["seconds"]
+    found = torch.tensor(table.iloc[:CHECKED, 2:].values)
+    flags = "--limit", IMAGES, "--workers", CORES * torch.cuda.is_available()
+    plain_seconds = yardstick("plain_features.py", name, folder, *flags)["seconds"]
     return {
         "backbone": name,
         "plain (s)": plain_seconds,
         "ours (s)": seconds,
         "ratio": plain_seconds / seconds,
-        "precision": extractor.arithmetic,
+        "precision": record.precision,
         "least cosine": f"{torch.cosine_similarity(found, expected).min():.5f}",
         "relative error": float(((found - expected).norm(dim=1) / expected.norm(dim=1)).max()),
     }
 
 
 def main() -> None:
-    folder = shared() / "data/breakhis/BreaKHis_v1"
-    with tempfile.TemporaryDirectory() as scratch:
-        rows = [measure(name, folder, Path(scratch)) for name in REGISTRY["weights"]]
+    rows = [measure(name, shared() / "data/breakhis/BreaKHis_v1") for name in REGISTRY["weights"]]
     print(pd.DataFrame(rows).to_string(index=False, float_format="{:.3g}".format))
 
 

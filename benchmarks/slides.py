@@ -2,8 +2,8 @@
 
     python benchmarks/slides.py [PYTHON_THAT_HAS_LAZYSLIDE]
 
-Both times include start-up, finding the tissue, and writing the embeddings. The weights are random,
-which changes no time.
+Both times include start-up, finding the tissue, and writing the embeddings. Ours has ImageNet's
+weights, as they decide its precision. LazySlide's are random, which changes no time.
 """
 
 import os
@@ -15,10 +15,9 @@ from tempfile import TemporaryDirectory
 
 import h5py
 import pandas as pd
-import timm
 import yaml
 from common import CORES, ROOT, job_usage, shared
-from safetensors.torch import save_file
+from huggingface_hub import hf_hub_download
 
 LAZYSLIDE = """
 import sys
@@ -85,9 +84,7 @@ def lazyslide(slide: Path, python: str) -> dict[str, float]:
 
 def main() -> None:
     with TemporaryDirectory() as scratch:
-        save_file(
-            timm.create_model("resnet50").state_dict(), weights := Path(scratch, "w.safetensors")
-        )
+        weights = Path(hf_hub_download("timm/resnet50.a1_in1k", "model.safetensors"))
         slide = make_slide(Path(scratch, "usual"), 6, 4)
         rows = {"tumorboard, 24 sections": ours(slide, weights)}
         for python in sys.argv[1:]:

@@ -2,7 +2,7 @@
 
 Usage: python tools/compare_with_weka.py [metabric.csv.gz]
 
-It needs a JDK, and rewrites tests/fixtures/weka_classes.csv, which has WEKA's calls on wine and iris.
+It needs a JDK. It rewrites tests/fixtures/weka_classes.csv, with WEKA's calls on wine and iris.
 """
 
 import subprocess

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import tifffile
 
 from helpers import ROOT, run
 
@@ -38,3 +39,13 @@ def test_the_page_on_follow_up_runs(tmp_path):
     calls, cohort = follow("follow-up", tmp_path), pd.read_csv(tmp_path / "cohort.csv")
     true_risk = 1 - np.exp(-5 / 30 * np.exp(0.03 * cohort["size"] + 0.3 * cohort["nodes"]))
     assert calls["probability"].mean() == pytest.approx(true_risk.mean(), abs=0.06)
+
+
+@pytest.mark.usefixtures("shared")
+def test_the_page_on_slides_runs(tmp_path):
+    """It downloads MobileNetV2, so it runs only with the tests on real data."""
+    assert follow("slides", tmp_path)["predicted"].tolist() == [0, 1]
+    tiles = pd.read_csv(tmp_path / "maps/scan1.tiles.csv")
+    left, top = tiles.loc[tiles.iloc[:, -1].idxmax(), ["x", "y"]].astype(int)
+    is_nucleus = tifffile.imread(tmp_path / "scan1.tiff")[..., 1] < 100
+    assert is_nucleus[top : top + 112, left : left + 112].mean() > 3 * is_nucleus.mean()

@@ -58,7 +58,7 @@ def started_server() -> str:
         serve = f"import sys; sys.path.insert(0, {library!r}); import {__package__}.server as s"
         subprocess.Popen(
             [sys.executable, "-sPc", f"{serve}; s.serve()"],
-            stdin=listener,
+            stdin=listener.fileno(),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             env=os.environ | {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")},
