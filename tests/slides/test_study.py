@@ -27,7 +27,8 @@ datasets:
   old: {{slides: old.csv, patient: patient}}
   new: {{slides: new.csv}}
 features:
-  tiny: {{backbone: {TINY_BACKBONE}, weights: tiny.safetensors, tile_microns: 64}}
+  tiny:
+    {{backbone: {TINY_BACKBONE}, weights: tiny.safetensors, tile_microns: 64, precision: float32}}
 models:
   mean: {{method: logistic}}
 studies:
@@ -149,3 +150,18 @@ def test_init_knows_slides_and_asks_for_their_resolution(project, tmp_path):
     init(tmp_path / "scans", tmp_path / "c.yaml", microns_per_pixel=0.5)
     entry = yaml.safe_load((tmp_path / "c.yaml").read_text())["datasets"]["cohort"]
     assert (entry["slides"], entry["microns_per_pixel"]) == (str(tmp_path / "scans"), 0.5)
+
+
+def test_a_resolution_makes_a_flat_tiff_a_slide_and_is_refused_for_a_picture(project, tmp_path):
+    for number in range(6):
+        picture, label = (
+            Image.open(project[0] / f"s{number}.tiff"),
+            ["benign", "malignant"][number % 2],
+        )
+        write_slide(tmp_path / f"flat/{label}/{number}.tif", np.asarray(picture), None, (1,))
+        (tmp_path / "pictures" / label).mkdir(parents=True, exist_ok=True)
+        picture.save(tmp_path / f"pictures/{label}/{number}.png")
+    init(tmp_path / "flat", tmp_path / "c.yaml", microns_per_pixel=0.5)
+    assert "slides" in yaml.safe_load((tmp_path / "c.yaml").read_text())["datasets"]["cohort"]
+    with pytest.raises(InputError, match="--microns-per-pixel is for slides"):
+        init(tmp_path / "pictures", tmp_path / "d.yaml", microns_per_pixel=0.5)

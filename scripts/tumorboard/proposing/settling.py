@@ -43,12 +43,13 @@ def settle(entry: Entry) -> tuple[str, Cohort]:
     path = source_of(entry.reading)
     if path.is_dir() or is_image(path.name):
         _check_keys(entry.reading, "images")
-        entry.set("media", media_of(list(files_under(path)) if path.is_dir() else [path]))
+        files = list(files_under(path)) if path.is_dir() else [path]
+        entry.set("media", media_of(files, entry.reading))
         return entry.reading.media, _until_settled(entry, read_images)
     known = [entry.reading.label] if entry.reading.label else _LABEL_NAMES
     grid = read_grid(entry.reading, known)
     sheet = grid.sheet(entry.reading, known)
-    kind = _listed_media(sheet) or "table"
+    kind = _listed_media(sheet, entry.reading) or "table"
     _check_keys(entry.reading, kind)
     entry.set("label", sheet.find(entry.reading.label or _label_of(sheet), "label"))
     if kind == "table":
@@ -81,12 +82,12 @@ def _check_keys(reading: Reading, kind: str) -> None:
             raise InputError(f"'{key}:' does not apply to {reading.path}. Leave it out.")
 
 
-def _listed_media(sheet: Sheet) -> str | None:
+def _listed_media(sheet: Sheet, reading: Reading) -> str | None:
     """What the files are that a sheet lists, if it lists any."""
     for media in SUFFIXES:
         if _lists(sheet, media):
             names = sheet.text(str(path_column(sheet, media))).dropna().str.replace("\\", "/")
-            return media_of([sheet.path.parent / name for name in names])
+            return media_of([sheet.path.parent / name for name in names], reading)
     return None
 
 
