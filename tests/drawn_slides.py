@@ -28,16 +28,18 @@ def drawn(rng, tumour=0, across=6, side=64):
     """Tissue within a tile's width of glass, and the corners of its tiles of tumour.
 
     Tumour is plain, and the other tissue has waves. Their shade, length and direction vary so much
-    between slides that they hide a few plain tiles from the mean.
+    between slides that they hide a few plain tiles from the mean. So do tiles that are half plain,
+    of which a slide without tumour has more.
     """
     y, x = np.indices((across * side, across * side))
     tissue = TUMOUR + rng.uniform(-1, 1) * _DARKER + rng.uniform(-12, 12, 3)
     for _ in range(3):
         phase = np.tensordot(rng.uniform(-1.5, 1.5, 2), [y, x], 1)
         tissue = tissue + np.sin(phase)[..., None] * rng.uniform(8, 30, 3)
-    chosen = np.divmod(rng.choice(across**2, tumour, replace=False), across)
-    for row, column in zip(*chosen, strict=True):
-        tissue[(y // side == row) & (x // side == column)] = TUMOUR
+    tile, order = y // side * across + x // side, rng.permutation(across**2)
+    halves = order[tumour:][: rng.integers(4, 10) - 2 * tumour]
+    tissue[np.isin(tile, order[:tumour]) | (np.isin(tile, halves) & (x % side < side / 2))] = TUMOUR
+    chosen = np.divmod(order[:tumour], across)
     pixels = np.full(((across + 2) * side, (across + 2) * side, 3), GLASS, dtype=float)
     pixels[side:-side, side:-side] = tissue
     corners = (np.column_stack(chosen[::-1]) + 1) * side
