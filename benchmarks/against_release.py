@@ -119,7 +119,7 @@ def features(versions: list[Version]) -> dict[str, list[float]]:
     one = Images("2,081 images", stand_in / "BreaKHis_v1", [100])
     every = Images("7,909 images", stand_in / "BreaKHis_v1", [40, 100, 200, 400])
     found = {}
-    for backbone, images in (DENSENET, sample()), (DENSENET, every), (VIT, sample()), (VIT, one):
+    for backbone, images in (DENSENET, sample()), (DENSENET, every), (VIT, one):
         before, network = [], []
         for version in versions:
             flags = [*version.configure({"own": {"backbone": backbone}}, images), "--until"]

@@ -70,7 +70,7 @@ KINDS = {
         follow_up, "t.csv", ["--time", "years", "--horizon", "5"], (200, 2000, 20_000)
     ),
     "genes": Kind(genes, "t.csv", [], (200, 2000, 20_000)),
-    "embeddings": Kind(embeddings, "t.csv", [], (50, 200, 800)),
+    "embeddings": Kind(embeddings, "t.csv", [], (25, 100, 400)),
 }
 
 

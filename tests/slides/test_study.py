@@ -11,7 +11,7 @@ import torch
 import yaml
 from PIL import Image
 
-from drawn_slides import GLASS, slide_sheet, write_slide
+from drawn_slides import GLASS, embedding_sheet, slide_sheet, write_slide
 from helpers import TINY_BACKBONE, random_weights
 from in_process import run_study
 from tumorboard.commands.clean import clean
@@ -165,3 +165,11 @@ def test_a_resolution_makes_a_flat_tiff_a_slide_and_is_refused_for_a_picture(pro
     assert "slides" in yaml.safe_load((tmp_path / "c.yaml").read_text())["datasets"]["cohort"]
     with pytest.raises(InputError, match="--microns-per-pixel is for slides"):
         init(tmp_path / "pictures", tmp_path / "d.yaml", microns_per_pixel=0.5)
+
+
+@pytest.mark.parametrize(("slides", "repeats"), [(20, 3), (160, 1)])
+def test_init_repeats_the_folds_only_for_few_slides(tmp_path, slides, repeats):
+    embedding_sheet(tmp_path, range(slides)).to_csv(tmp_path / "s.csv", index=False)
+    init(tmp_path / "s.csv", tmp_path / "c.yaml")
+    study = yaml.safe_load((tmp_path / "c.yaml").read_text())["studies"]["mine"]
+    assert study["evaluation"]["repeats"] == repeats

@@ -22,6 +22,8 @@ _KEYS = [
 _FEWEST_IN_FAMILY = 3
 _RARE = 0.2
 _LARGE = 10_000
+# `attention` takes as long as there are tiles, and so many slides give steady scores already.
+_MANY_SLIDES = 150
 _FEATURES = {
     "images": "\n    features: [recommended]",
     "slides": (
@@ -60,6 +62,7 @@ def configuration(
     models = ["recommended", "logistic", *(["knn"] if is_large else ["svm", "random_forest"])]
     if kind in ("slides", "embeddings"):
         models = ["recommended", "logistic", "attention"]
+        is_large = len(cohort.samples) > _MANY_SLIDES
     models += ["cox"] if cohort.outcome.kind == "horizon" else []
     lines = [*_entry(kind, entry), *_hints(entry.reading, cohort), *_ignored(entry, cohort)]
     to_predict = f"  # New patients to predict:\n  # new:\n  #   {kind}: ..."
