@@ -117,9 +117,9 @@ def features(versions: list[Version]) -> dict[str, list[float]]:
     stand_in = Path(os.environ.get("STAND_IN", versions[0].folder.parent))
     build_stand_in(stand_in)
     one = Images("2,081 images", stand_in / "BreaKHis_v1", [100])
-    every = Images("7,909 images", stand_in / "BreaKHis_v1", [40, 100, 200, 400])
+    two = Images("4,076 images", stand_in / "BreaKHis_v1", [40, 100])
     found = {}
-    for backbone, images in (DENSENET, sample()), (DENSENET, every), (VIT, one):
+    for backbone, images in (DENSENET, sample()), (DENSENET, two), (VIT, one):
         before, network = [], []
         for version in versions:
             flags = [*version.configure({"own": {"backbone": backbone}}, images), "--until"]

@@ -19,7 +19,7 @@ from tumorboard.data.catalogue import catalogue
 from tumorboard.features.extract import extract_features
 from tumorboard.features.images import Images
 from tumorboard.features.measuring import measure_all
-from tumorboard.features.preprocess import preprocess
+from tumorboard.features.preprocess import PixelsWanted, preprocess
 from tumorboard.features.segmentation import METHODS
 from tumorboard.features.settings import Extraction, NetworkFiles, Preprocessing
 
@@ -109,7 +109,7 @@ def image_features(paths: list[Path], name: str) -> pd.DataFrame:
         weights = Path(hf_hub_download(f"timm/{name}", "model.safetensors"))
         with tempfile.TemporaryDirectory() as scratch:
             pixels, features = Path(scratch, "pixels.arrow"), Path(scratch, "features.parquet")
-            preprocess(images, (224, 224), Preprocessing(), pixels, CORES)
+            preprocess(images, [PixelsWanted((224, 224), Preprocessing(), pixels)], CORES)
             extract_features(
                 pixels, NetworkFiles(weights), Extraction(name), "auto", features, CORES
             )

@@ -3,7 +3,6 @@
 Usage: python benchmarks/full_size.py [FOLDER], which keeps the images and the results there.
 """
 
-import resource
 import sys
 import tempfile
 from pathlib import Path
@@ -24,10 +23,8 @@ PLAIN_IMAGES, FOLDS = 256, 5
 
 def study(folder: Path) -> float:
     run_workflow(folder, CONFIG, "--until", "download")
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = run_workflow(folder, CONFIG)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    busy = (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / seconds / CORES
+    busy = stage_usage(folder)["CPU s"].sum() / seconds / CORES
     print(stage_usage(folder).round())
     print(f"the study: {seconds:.0f} s, with the cores {busy:.0%} busy", flush=True)
     return seconds

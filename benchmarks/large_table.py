@@ -1,12 +1,11 @@
 """A CSV file of 100,000 rows x 50 columns, from reading to the report."""
 
-import resource
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import run_workflow
+from common import run_workflow, stage_usage
 
 
 def main() -> None:
@@ -21,7 +20,7 @@ def main() -> None:
         )
         seconds = run_workflow(Path(folder), config)
         print(pd.read_csv(Path(folder, "results/s/ranking.csv"))[["model", "accuracy", "auc"]])
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+        peak = stage_usage(Path(folder))["MB"].max()
     print(f"{seconds:.0f} s, and {peak:.0f} MB in the largest process")
 
 

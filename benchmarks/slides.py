@@ -36,7 +36,7 @@ open("tiles.txt", "w").write(str(len(slide["resnet50_tiles"])))
 
 
 def measured(command: list[object], folder: Path) -> dict[str, float]:
-    """The wall and CPU seconds of a command, and the MB of its largest process."""
+    """The wall seconds of a command, and the MB of its largest process."""
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
     with (folder / "log.txt").open("w") as log:
         start = time.perf_counter()
@@ -46,8 +46,7 @@ def measured(command: list[object], folder: Path) -> dict[str, float]:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit((folder / "log.txt").read_text()[-3000:])
-    seconds = {"s": time.perf_counter() - start, "CPU s": usage.ru_utime + usage.ru_stime}
-    return seconds | {"MB": usage.ru_maxrss / 1024}
+    return {"s": time.perf_counter() - start, "MB": usage.ru_maxrss / 1024}
 
 
 def make_slide(folder: Path, across: int, down: int) -> Path:
@@ -93,8 +92,8 @@ def main() -> None:
             slide = make_slide(Path(scratch, f"{across}x{down}"), across, down)
             rows[f"tumorboard, {across * down} sections"] = ours(slide, weights)
     table = pd.DataFrame(rows).T
-    rates = {f"tiles/{unit}": table["tiles"] / table[unit] for unit in ("s", "CPU s")}
-    print(table.assign(**rates).round(1).to_string())
+    table["tiles/s"] = table["tiles"] / table["s"]
+    print(table.round(1).to_string())
 
 
 if __name__ == "__main__":

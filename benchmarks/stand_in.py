@@ -11,13 +11,11 @@ import pandas as pd
 from common import shared
 from PIL import Image
 
-from tumorboard.data.listing import image_files
-
 
 def build_stand_in(folder: Path, every: int = 1) -> pd.DataFrame:
     """Write every `every`th image under `folder`/BreaKHis_v1, and return their list."""
     names = pd.read_csv(shared() / "data/breakhis/all-7909-files.csv")[::every]
-    sample = image_files(shared() / "data/breakhis/BreaKHis_v1")
+    sample = sorted((shared() / "data/breakhis/BreaKHis_v1").rglob("*.jpg"))
     with ProcessPoolExecutor() as pool:
         for kind, own in names.groupby("class"):
             alike = [path for path in sample if path.name.startswith(f"SOB_{kind}")]

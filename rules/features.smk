@@ -19,7 +19,7 @@ rule preprocess:
     threads: wiring.image_threads("preprocess", 8, local_cores)
     resources:
         **wiring.resources("preprocess"),
-        location=wiring.location("preprocess"),
+        location=wiring.pixel_location(local_cores),
     params:
         settings=wiring.settings("preprocess"),
     shell:

@@ -17,7 +17,7 @@ from tumorboard.features import pixels as storage
 from tumorboard.features.augment import view
 from tumorboard.features.enhancing import equalise, match_stain, stretch_intensity
 from tumorboard.features.images import Images
-from tumorboard.features.preprocess import preprocess
+from tumorboard.features.preprocess import PixelsWanted, preprocess
 from tumorboard.features.settings import Extraction, FeatureRecord, NetworkFiles, Preprocessing
 from tumorboard.features.tiling import tiles
 from tumorboard.provenance import checksum
@@ -38,7 +38,7 @@ def plain_input(paths, size, mean, std):
 
 
 def extracted(images, weights, size, folder):
-    preprocess(images, size, PLAIN, folder / "pixels.arrow", 2)
+    preprocess(images, [PixelsWanted(size, PLAIN, folder / "pixels.arrow")], 2)
     settings = Extraction(TINY_BACKBONE, precision="float32")
     files = folder / "pixels.arrow", NetworkFiles(weights)
     extraction.extract_features(*files, settings, "cpu", folder / "features.parquet", 2)
@@ -72,7 +72,7 @@ def test_features_are_those_of_plain_pytorch(images, tmp_path, monkeypatch, onnx
 
 def test_views_follow_their_image_and_depend_on_its_pixels_alone(images, tmp_path):
     def tiles_of(images, **options):
-        preprocess(images, (32, 32), PLAIN, tmp_path / "pixels.arrow", 2, **options)
+        preprocess(images, [PixelsWanted((32, 32), PLAIN, tmp_path / "pixels.arrow")], 2, **options)
         (batch,) = storage.PixelBatches(tmp_path / "pixels.arrow")
         return dict(zip(zip(batch.images, batch.views, strict=True), batch.pixels, strict=True))
 
@@ -93,7 +93,7 @@ def test_views_follow_their_image_and_depend_on_its_pixels_alone(images, tmp_pat
 def test_the_data_sets_scale_reaches_the_backbone(tmp_path):
     Image.fromarray(np.full((9, 9), 819, dtype=np.uint16)).save(tmp_path / "a.png")
     rows = pd.DataFrame({"image": ["a"], "path": [tmp_path / "a.png"], "pixel_digest": ["0"]})
-    preprocess(Images(rows, 4095), (4, 4), PLAIN, tmp_path / "pixels.arrow", 1)
+    preprocess(Images(rows, 4095), [PixelsWanted((4, 4), PLAIN, tmp_path / "pixels.arrow")], 1)
     (batch,) = storage.PixelBatches(tmp_path / "pixels.arrow")
     assert set(batch.pixels.ravel()) == {51}
 
@@ -123,7 +123,11 @@ def test_the_listed_input_sizes_are_timms():
 
 def test_tiles_and_symmetries_are_averaged_and_every_stage_is_pooled(images, tmp_path):
     random_weights(tmp_path / "w.safetensors")
-    preprocess(images, (16, 16), replace(PLAIN, scale="native"), tmp_path / "pixels.arrow", 2)
+    preprocess(
+        images,
+        [PixelsWanted((16, 16), replace(PLAIN, scale="native"), tmp_path / "pixels.arrow")],
+        2,
+    )
     settings = Extraction(
         TINY_BACKBONE, layers="all", symmetries=8, square_root=True, precision="float32"
     )

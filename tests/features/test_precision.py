@@ -33,7 +33,7 @@ def lower(monkeypatch):
 
     def network_in(graph, precision, threads):
         exact = runtimes.network_in(graph, "float32", threads)
-        return lambda pixels: exact(pixels) + machine["error"] * (precision == "bfloat16")
+        return lambda pixels: lambda: exact(pixels)() + machine["error"] * (precision == "bfloat16")
 
     for module in (exporting, extract):
         monkeypatch.setattr(module, "network_in", network_in)

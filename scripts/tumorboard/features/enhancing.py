@@ -45,7 +45,9 @@ def enhance(image: Image.Image, steps: Preprocessing) -> Image.Image:
         (steps.normalise, stretch_intensity),
         (steps.clahe, equalise),
     ]
-    for is_wanted, step in choices:
-        if is_wanted:
-            image = Image.fromarray(step(np.asarray(image)))
-    return image
+    if not (wanted := [step for is_wanted, step in choices if is_wanted]):
+        return image
+    pixels = np.asarray(image)
+    for step in wanted:
+        pixels = step(pixels)
+    return Image.fromarray(pixels)

@@ -36,7 +36,7 @@ def export_backbone(
     try:
         _trace(backbone, size, folder / GRAPH)
         del backbone
-        exact = network_in(folder / GRAPH, "float32", threads)(images)
+        exact = network_in(folder / GRAPH, "float32", threads)(images)()
         if not np.linalg.norm(exact[:1] - expected) <= TOLERANCE * np.linalg.norm(expected):
             raise ValueError("ONNX Runtime's features differ from PyTorch's.")
     except (OSError, MemoryError):
@@ -68,7 +68,7 @@ def _bears_bfloat16(
     graph: Path, images: np.ndarray, exact: np.ndarray, extraction: Extraction, threads: int
 ) -> bool:
     try:
-        lower = network_in(graph, "bfloat16", threads)(images)
+        lower = network_in(graph, "bfloat16", threads)(images)()
     except RuntimeError:
         logging.info("OpenVINO cannot run the backbone.", exc_info=True)
         return False

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from tumorboard.errors import InputError
 from tumorboard.features.feature_writer import feature_table
-from tumorboard.features.pixels import Batches, PixelBatches, Writer
+from tumorboard.features.pixels import Batches, PixelBatches, Writer, one_ahead
 from tumorboard.features.pooling import pooled, symmetries_of
 from tumorboard.features.runtimes import Network, has_bfloat16, network_in
 from tumorboard.features.settings import (
@@ -46,9 +46,12 @@ class GraphExtractor:
 
     def extract(self, batches: Batches, write: Writer) -> None:
         """Hand each batch, with a row of features for each of its views, to `write`."""
-        for batch in tqdm(batches, self.extraction.backbone, disable=None):
-            turned = symmetries_of(batch, self.extraction.symmetries)
-            write(batch, pooled(list(map(self.network, turned)), batch, self.extraction))
+        launched = (
+            (batch, list(map(self.network, symmetries_of(batch, self.extraction.symmetries))))
+            for batch in tqdm(batches, self.extraction.backbone, disable=None)
+        )
+        for batch, pending in one_ahead(launched):
+            write(batch, pooled([wait() for wait in pending], batch, self.extraction))
 
 
 def extract_features(

@@ -1,6 +1,5 @@
 """Runs a backbone on a GPU: bytes from pinned memory, normalised there, in mixed precision."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -8,6 +7,7 @@ import torch
 
 from tumorboard.errors import InputError
 from tumorboard.features.backbones import Backbone
+from tumorboard.features.pixels import Pending
 from tumorboard.features.pooling import rooted
 from tumorboard.features.probes import is_faithful, keeps_cosine, probes
 from tumorboard.features.settings import Extraction
@@ -15,9 +15,6 @@ from tumorboard.features.settings import Extraction
 # Real images may do a little worse than the probes, but no more.
 _LEAST_COSINE_OF_DATA = 0.995
 FULL_PRECISION = "Set 'precision: float32' in its entry under 'features:'."
-
-# Waits for features that are being computed, and returns them.
-Pending = Callable[[], np.ndarray]
 
 
 def launch(backbone: Backbone, pixels: np.ndarray, precision: torch.dtype) -> Pending:

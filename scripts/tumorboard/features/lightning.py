@@ -18,13 +18,12 @@ from tumorboard.features.backbones import Backbone, backbone_of
 from tumorboard.features.devices import Gpu, claim
 from tumorboard.features.gpu import (
     FULL_PRECISION,
-    Pending,
     check_precision,
     faithful_precision,
     launch,
     precision_name,
 )
-from tumorboard.features.pixels import Batch, Batches, Writer
+from tumorboard.features.pixels import Batch, Batches, Pending, Writer, one_ahead
 from tumorboard.features.pooling import pooled, symmetries_of
 from tumorboard.features.settings import Extraction, FeatureRecord
 from tumorboard.provenance import checksum, versions
@@ -127,12 +126,8 @@ class _Overlapped:
         return len(self.batches)
 
     def __iter__(self) -> Iterator[Batch]:
-        launched: list[Batch] = []
-        for batch in self.batches:
-            launched.append(_Launched(**vars(batch), pending=self.extractor.launch(batch)))
-            if len(launched) > 1:
-                yield launched.pop(0)
-        yield from launched
+        launch = self.extractor.launch
+        return one_ahead(_Launched(**vars(own), pending=launch(own)) for own in self.batches)
 
 
 def _trainer(gpu: Gpu | None) -> Trainer:

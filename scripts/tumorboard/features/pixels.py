@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,8 @@ from tumorboard.features.settings import FeatureRecord
 from tumorboard.records import from_json, to_json
 
 _BATCH_BYTES = 8 * 2**20
+
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -42,8 +45,20 @@ class Batches(Protocol):
     def __iter__(self) -> Iterator[Batch]: ...
 
 
+# Waits for features that are being computed, and returns them.
+Pending = Callable[[], np.ndarray]
 # Takes a batch and the features of its views.
 Writer = Callable[[Batch, np.ndarray], None]
+
+
+def one_ahead(launched: Iterable[Item]) -> Iterator[Item]:
+    """Each item, once the next has been launched, so that the processor never waits."""
+    waiting: list[Item] = []
+    for item in launched:
+        waiting.append(item)
+        if len(waiting) > 1:
+            yield waiting.pop(0)
+    yield from waiting
 
 
 def batch_size(size: tuple[int, int]) -> int:
@@ -51,32 +66,32 @@ def batch_size(size: tuple[int, int]) -> int:
     return max(16, _BATCH_BYTES // (size[0] * size[1] * 3) // 16 * 16)
 
 
-def write_pixels(
-    views: Iterable[TiledView], size: tuple[int, int], record: FeatureRecord, path: Path
-) -> None:
-    """Store views whose tiles have one size."""
+@contextmanager
+def pixel_file(
+    size: tuple[int, int], record: FeatureRecord, path: Path
+) -> Iterator[Callable[[TiledView], None]]:
+    """Takes views whose tiles have one size, and stores them."""
     tile = pa.binary(size[0] * size[1] * 3)
     schema = pa.schema(
         {"image": pa.string(), "view": pa.int64(), "tiles": pa.list_(tile)},
         metadata={"about": json.dumps({"size": size, "record": to_json(record)})},
     )
-    with pa.OSFile(str(path), "wb") as file, pa.ipc.new_file(file, schema) as writer:
-        for batch in _batched(views, batch_size(size)):
-            rows = [(v.image, v.view, [each.tobytes() for each in v.tiles]) for v in batch]
-            writer.write_batch(
-                pa.record_batch(list(map(list, zip(*rows, strict=True))), schema=schema)
-            )
-
-
-def _batched(views: Iterable[TiledView], tiles: int) -> Iterator[list[TiledView]]:
     batch: list[TiledView] = []
-    for view in views:
+
+    def flush() -> None:
+        rows = [(v.image, v.view, [each.tobytes() for each in v.tiles]) for v in batch]
+        writer.write_batch(pa.record_batch(list(map(list, zip(*rows, strict=True))), schema=schema))
+        batch.clear()
+
+    def append(view: TiledView) -> None:
         batch.append(view)
-        if sum(len(each.tiles) for each in batch) >= tiles:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+        if sum(len(each.tiles) for each in batch) >= batch_size(size):
+            flush()
+
+    with pa.OSFile(str(path), "wb") as file, pa.ipc.new_file(file, schema) as writer:
+        yield append
+        if batch:
+            flush()
 
 
 class PixelBatches:

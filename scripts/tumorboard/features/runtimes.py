@@ -14,15 +14,23 @@ from typing import Any
 
 import numpy as np
 
-# From a batch of pixels to their features.
-Network = Callable[[np.ndarray], np.ndarray]
+from tumorboard.features.pixels import Pending
+
+# Starts on a batch of pixels.
+Network = Callable[[np.ndarray], Pending]
+_OfOneImage = Callable[[np.ndarray], np.ndarray]
 
 
 def network_in(graph: Path, precision: str, threads: int) -> Network:
     """The network of an ONNX file, in float32 or bfloat16."""
     one = _in_openvino(graph, threads) if precision == "bfloat16" else _in_onnx_runtime(graph)
     pool = ThreadPoolExecutor(threads)
-    return lambda pixels: np.concatenate(list(pool.map(one, pixels[:, None])))
+
+    def start(pixels: np.ndarray) -> Pending:
+        features = pool.map(one, pixels[:, None])
+        return lambda: np.concatenate(list(features))
+
+    return start
 
 
 def has_bfloat16() -> bool:
@@ -32,7 +40,7 @@ def has_bfloat16() -> bool:
     return "BF16" in _openvino().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
 
-def _in_onnx_runtime(graph: Path) -> Network:
+def _in_onnx_runtime(graph: Path) -> _OfOneImage:
     import onnxruntime
 
     # For a program that imported ONNX Runtime before tumorboard could set its variable.
@@ -43,7 +51,7 @@ def _in_onnx_runtime(graph: Path) -> Network:
     return lambda image: session.run(None, {"pixels": image})[0]
 
 
-def _in_openvino(graph: Path, threads: int) -> Network:
+def _in_openvino(graph: Path, threads: int) -> _OfOneImage:
     options = {
         "INFERENCE_PRECISION_HINT": "bf16",
         "NUM_STREAMS": str(threads),

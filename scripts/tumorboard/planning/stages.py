@@ -9,6 +9,7 @@ from tumorboard.planning.jobs import BACKBONE_RULES, Job, stem_of
 from tumorboard.planning.samples import SampleJobs, Samples, predictors_of
 from tumorboard.planning.slides import slide_shards
 from tumorboard.planning.user_files import file_digest, text_digest
+from tumorboard.representations.backbone_stages import PixelPlaces
 
 
 class DatasetStages:
@@ -57,6 +58,8 @@ class DatasetStages:
         # Neither the data set's name nor its sheet's is in the job's, as neither changes a pixel.
         job = Job(rule, stem, inputs or {}, settings, images.files)
         job.cost = images.count / len(self.shards)
+        if rule == "preprocess":
+            job.location = PixelPlaces(images.files)
         if rule == "embed_slides":
             job.user_bytes = images.size // len(self.shards)
         if "pixels" not in job.inputs:

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from math import ceil
 from pathlib import Path
@@ -16,6 +17,7 @@ from tumorboard.features.accelerator import local_gpus
 from tumorboard.made import Made
 from tumorboard.planning.code import SCRIPTS
 from tumorboard.planning.estimators import extended_environment
+from tumorboard.planning.fellows import with_fellows
 from tumorboard.planning.jobs import BACKBONE_RULES, Job, as_json
 from tumorboard.planning.plan import Plan
 from tumorboard.planning.resources import resources_of
@@ -97,6 +99,18 @@ class Wiring:
     def location(self, rule: str) -> Callable[[Wildcards], str]:
         """A job's location as JSON. It is a resource, as that may change without a rerun."""
         return lambda wildcards: as_json(self.job(rule, wildcards).location)
+
+    def pixel_location(
+        self, local_cores: Callable[[], int | None]
+    ) -> Callable[[Wildcards, int], str]:
+        """That of a preprocessing job. It works for its fellows if they cannot run beside it."""
+
+        def of(wildcards: Wildcards, threads: int) -> str:
+            job, cores = self.job("preprocess", wildcards), local_cores()
+            places = with_fellows(job, self.plan.jobs)
+            return as_json(places if cores and cores < 2 * threads else replace(places, fellows=[]))
+
+        return of
 
     def environment(self, rule: str, usual: str) -> Callable[[Wildcards], str]:
         """That of a job with models, with PyTorch and a user's `packages:` where they need them."""

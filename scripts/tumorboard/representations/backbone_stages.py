@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tumorboard.data.image_files import ImageFiles
 from tumorboard.features.settings import Extraction, NetworkFiles, Preprocessing
 from tumorboard.representations.base import Shard
 
@@ -25,12 +27,23 @@ class PreprocessStage:
     seed: int = 0
 
     def run(
-        self, images: Images, pixels: Path, threads: int, views: dict[str, int] | None = None
+        self,
+        images: Images,
+        pixels: Path,
+        threads: int,
+        views: dict[str, int] | None = None,
+        others: Iterable[Fellow] = (),
     ) -> None:
-        """Write the images, each with this many views."""
-        from tumorboard.features.preprocess import preprocess
+        """Write the images, each with this many views, and those of some other jobs with them."""
+        from tumorboard.features.preprocess import PixelsWanted, preprocess
 
-        preprocess(images, *self.settled(), pixels, threads, views, self.seed)
+        jobs = [Fellow(self, pixels), *others]
+        wanted = [PixelsWanted(*own.stage.settled(), own.pixels) for own in jobs]
+        preprocess(images, wanted, threads, views, self.seed)
+
+    def colouring(self) -> tuple[object, ...]:
+        """All that it does to its images before they are resized."""
+        return self.shard, self.seed, self.steps.stain, self.steps.normalise, self.steps.clahe
 
     def settled(self) -> tuple[tuple[int, int], Preprocessing]:
         """The size and the steps, with what only the model's folder tells."""
@@ -40,6 +53,28 @@ class PreprocessStage:
             return self.size, self.steps
         own = read_model_input(Path(str(self.weights)))
         return own.size, replace(self.steps, framing=self.steps.framing or own.framing)
+
+
+@dataclass
+class Fellow:
+    """A job that preprocesses the same images in the same colours, and its output."""
+
+    stage: PreprocessStage
+    pixels: Path
+
+    @property
+    def ahead(self) -> Path:
+        """Where another job leaves that output for it. The name holds the job's own hash."""
+        return self.pixels.with_suffix(".ahead")
+
+
+@dataclass
+class PixelPlaces:
+    """Where a job finds its images and, if one job is to decode for all, its fellows and itself."""
+
+    files: ImageFiles
+    own: Fellow | None = None
+    fellows: list[Fellow] = field(default_factory=list)
 
 
 @dataclass
