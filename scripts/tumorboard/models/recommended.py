@@ -21,7 +21,9 @@ _INVERSE_PENALTIES_OF_SOFTMAX = (1, 3, 10)
 _WIDE = 200
 # From here on, rows are too alike for their likelihood to say how much they know.
 _ROWS_A_PATIENT = 1.5
-_FEWEST_ROWS_FOR_BOOSTING, _MOST_ROWS_FOR_KERNEL = 1000, 10_000
+_FEWEST_PATIENTS_FOR_BOOSTING = 1000
+# With more rows, boosting finds what the kernel and the forest would, in a fraction of their time.
+_LARGE = 10_000
 # The Gaussian kernel's gamma, times the number of columns, and the features that stand for it.
 _KERNEL_GAMMA, _WAVES = 0.25, 200
 # Two standardised rows are about the root of twice the number of columns apart.
@@ -59,7 +61,7 @@ class RecommendedClassifier(CompositeClassifier):
         if is_wide and is_repeated:
             return
         seed = self.random_state
-        if not is_wide and rows <= _MOST_ROWS_FOR_KERNEL:
+        if not is_wide and rows <= _LARGE:
             sampler = RBFSampler(
                 gamma=_KERNEL_GAMMA / columns, n_components=_WAVES, random_state=seed
             )
@@ -68,12 +70,12 @@ class RecommendedClassifier(CompositeClassifier):
             self.wave_means_ = waves.mean(axis=0)
             waves -= self.wave_means_
             self.smooth_ = self._ridges(training, waves, _VARIANCE_OF_WAVES, is_repeated)
-        leaf = max(3, rows // 2000)
-        trees = ExtraTreesClassifier(100, min_samples_leaf=leaf, random_state=seed)
-        self.trees_ = fit_learner(trees, training, weight_patients=True)
-        if patients >= _FEWEST_ROWS_FOR_BOOSTING:
+        if rows <= _LARGE:
+            trees = ExtraTreesClassifier(100, min_samples_leaf=3, random_state=seed)
+            self.trees_ = fit_learner(trees, training, weight_patients=True)
+        if rows > _LARGE or patients >= _FEWEST_PATIENTS_FOR_BOOSTING:
             boosting = HistGradientBoostingClassifier(
-                learning_rate=0.07,
+                learning_rate=0.1 if rows > _LARGE else 0.07,
                 max_leaf_nodes=int(np.clip(rows // 200, 6, 31)),
                 max_features=float(np.clip(3 / np.sqrt(columns), 0, 0.7)),
                 max_bins=32 if is_wide else 255,
@@ -102,10 +104,16 @@ class RecommendedClassifier(CompositeClassifier):
             waves = self.waves_.transform(values) - self.wave_means_
             found = (found + _mean_of(self.smooth_, waves)) / 2
         if trees := [own for own in (self.trees_, self.boosting_) if own is not None]:
-            # A few trees see little of a signal that is spread over many columns.
-            share = 1 / 3 if values.shape[1] >= _WIDE and len(trees) == 1 else 1 / 2
+            share = self._share_of_trees(is_wide=values.shape[1] >= _WIDE)
             found = (1 - share) * found + share * _mean_of(trees, values)
         return found
+
+    def _share_of_trees(self, is_wide: bool) -> float:
+        if is_wide:
+            # A forest alone sees little of a signal that is spread over many columns.
+            return 1 / 3 if self.boosting_ is None else 1 / 2
+        # On a large table, boosting needs little steadying.
+        return 3 / 4 if self.trees_ is None else 1 / 2
 
 
 def _mean_of(models: list[Any], values: np.ndarray) -> np.ndarray:
