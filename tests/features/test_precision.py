@@ -17,7 +17,7 @@ import tumorboard
 from helpers import ROOT, TINY_BACKBONE, image_folder, random_weights
 from in_process import main_of, run_study
 from tumorboard.errors import InputError
-from tumorboard.features import exporting, extract, runtimes
+from tumorboard.features import exporting, graphs, runtimes
 from tumorboard.features.probes import is_faithful, keeps_cosine, probes
 from tumorboard.features.settings import GRAPH_RECORD, Extraction, FeatureRecord
 from tumorboard.representations.backbone_stages import ExportStage
@@ -35,7 +35,7 @@ def lower(monkeypatch):
         exact = runtimes.network_in(graph, "float32", threads)
         return lambda pixels: lambda: exact(pixels)() + machine["error"] * (precision == "bfloat16")
 
-    for module in (exporting, extract):
+    for module in (exporting, graphs):
         monkeypatch.setattr(module, "network_in", network_in)
         monkeypatch.setattr(module, "has_bfloat16", lambda: machine["has"])
     return machine

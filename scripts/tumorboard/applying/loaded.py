@@ -8,11 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from tumorboard.applying.calls import count_doubts
-from tumorboard.applying.predicting import predict_data
-from tumorboard.applying.saved import SavedModel
+from tumorboard.applying.card_file import folder_of, read_card, representation_in
 from tumorboard.data.formats.frames import FRAME
 from tumorboard.data.reading import Reading
 from tumorboard.errors import InputError
+from tumorboard.features.accelerator import usable_cores
 
 Place = str | os.PathLike[str]
 
@@ -23,7 +23,13 @@ class LoadedModel:
     def __init__(self, folder: Place, trust: Iterable[str] = ()) -> None:
         trusted = [trust] if isinstance(trust, str) else list(trust)
         # Absolute, as a notebook may change its folder before the weights are read.
-        self._saved = SavedModel.load(Path(folder).expanduser().absolute(), trusted)
+        place = folder_of(Path(folder).expanduser().absolute())
+        for part in representation_in(place, read_card(place)).parts():
+            part.prepare(usable_cores())
+        # Imported only now, so that the networks load during this second.
+        from tumorboard.applying.saved import SavedModel
+
+        self._saved = SavedModel.load(place, trusted)
         self.card = self._saved.card
 
     @property
@@ -56,6 +62,8 @@ class LoadedModel:
         microns_per_pixel : of slides that state none.
         heat_maps : a folder for each slide's heat map.
         """
+        from tumorboard.applying.predicting import predict_data
+
         if decimal not in (None, ".", ","):
             raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
         if clinical and not (self.card.images and self.card.layout.columns):

@@ -1,6 +1,5 @@
 """A saved model on new data, without Snakemake."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from tumorboard.data.formats.frames import FRAME, frame_grid
 from tumorboard.data.reading import Reading
 from tumorboard.data.sheets import new_sheet
 from tumorboard.errors import InputError
+from tumorboard.features.accelerator import usable_cores
 
 
 def predict_data(
@@ -29,9 +29,7 @@ def predict_data(
         cohort, source = _read_frame(model, data, reading), FRAME
     else:
         cohort, source = _read_files(model, data, reading), data[0]
-    threads = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
+    threads = usable_cores()
     if model.card.images is None:
         return model.calls(cohort, model.representation().features(cohort, threads))
     if reading.media != "images":

@@ -11,16 +11,15 @@ import pandas as pd
 
 from tumorboard.applying import estimator_file
 from tumorboard.applying.calls import calls_table
-from tumorboard.applying.card import FORMAT, Card
+from tumorboard.applying.card import Card
+from tumorboard.applying.card_file import folder_of, read_card, representation_in
 from tumorboard.applying.familiar import Familiar
-from tumorboard.applying.format_1 import migrated_card
 from tumorboard.applying.trust import Trust
 from tumorboard.data.beside import columns_and_images
 from tumorboard.data.cohort import BAG_COLUMN, Cohort, rows_named
-from tumorboard.errors import InputError
 from tumorboard.loading import importing_from
 from tumorboard.models.bag_input import input_for
-from tumorboard.records import from_json, to_json
+from tumorboard.records import to_json
 from tumorboard.representations.base import Representation
 from tumorboard.storage import read_json
 
@@ -45,20 +44,8 @@ class SavedModel:
     @classmethod
     def load(cls, path: Path, trust: Collection[str] = ()) -> Self:
         """Read a model's folder, given that or any file in it. `trust` admits further classes."""
-        folder = path.parent if path.is_file() else path
-        try:
-            stored = json.loads((folder / "card.json").read_bytes())
-            if stored["format"] > FORMAT:
-                raise InputError(
-                    f"{folder} has format {stored['format']}. Upgrade tumorboard to read it."
-                )
-            card = migrated_card(stored) if stored["format"] == 1 else from_json(Card, stored)
-        except InputError:
-            raise
-        except (OSError, LookupError, TypeError, ValueError, ImportError) as error:
-            raise InputError(
-                f"{folder} is not a whole saved model ({error}). Name results/<study>/model."
-            ) from None
+        folder = folder_of(path)
+        card = read_card(folder)
         model = cls(estimator_file.load(folder / "model.skops", card.format, trust), card, folder)
         model.representation()
         if card.trust:
@@ -75,15 +62,8 @@ class SavedModel:
             return cls.load(folder, trust.types if trust else [])
 
     def representation(self) -> Representation:
-        """The card's, with its files where they now lie, which must be within the folder."""
-
-        def inside(name: str) -> str:
-            path, root = self.folder / name, self.folder.resolve()
-            if not all(own.resolve().is_relative_to(root) for own in (path, *path.glob("*"))):
-                raise InputError(f"{self.folder} is refused: its weights, {name}, lie outside it.")
-            return str(path)
-
-        return self.card.representation.relocated(inside)
+        """The card's, with its files where they now lie."""
+        return representation_in(self.folder, self.card)
 
     def input_of(self, features: pd.DataFrame) -> pd.DataFrame:
         """The columns of a feature table that the estimator takes, in its order."""

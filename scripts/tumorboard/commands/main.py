@@ -70,6 +70,8 @@ def main() -> None:
         parser().error(f"unrecognized arguments: {' '.join(others)}")
     try:
         load(f"tumorboard.commands.{command}:{command}")(**flags)
+        if command == "predict":
+            load("tumorboard.job:end")(0)
     except BrokenPipeError:
         # The reader, such as `head`, has had enough.
         os._exit(0)

@@ -1,4 +1,4 @@
-"""Whether feature jobs get a GPU."""
+"""Whether features are computed on a GPU, and what else a machine has for them."""
 
 import os
 from pathlib import Path
@@ -19,3 +19,8 @@ def local_gpus() -> int:
     if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
         return visible.count(",") + 1
     return max(1, len(list(Path("/dev").glob("nvidia[0-9]*"))))
+
+
+def usable_cores() -> int:
+    """Those that this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

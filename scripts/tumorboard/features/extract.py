@@ -11,20 +11,18 @@ from typing import Protocol
 import numpy as np
 from tqdm import tqdm
 
-from tumorboard.errors import InputError
 from tumorboard.features.feature_writer import feature_table
+from tumorboard.features.graphs import loaded
 from tumorboard.features.pixels import Batches, PixelBatches, Writer, one_ahead
 from tumorboard.features.pooling import pooled, symmetries_of
-from tumorboard.features.runtimes import Network, has_bfloat16, network_in
+from tumorboard.features.runtimes import Network
 from tumorboard.features.settings import (
     GRAPH,
-    GRAPH_RECORD,
     Extraction,
     FeatureRecord,
     NetworkFiles,
 )
 from tumorboard.provenance import versions
-from tumorboard.storage import read_json
 
 
 class Extractor(Protocol):
@@ -88,7 +86,9 @@ def extractor_for(
 
             export_backbone(extraction, files.weights, pixels.shape[1:3], folder, threads)
         if not devices and (folder / GRAPH).exists():
-            extractor: Extractor = _from_graph(extraction, folder, threads)
+            network, record = loaded(folder, extraction.precision, threads)
+            record.versions |= versions()
+            extractor: Extractor = GraphExtractor(network, extraction, record)
         else:
             from tumorboard.features.lightning import LightningExtractor
 
@@ -102,26 +102,3 @@ def extractor_for(
                 file=sys.stderr,
             )
         yield extractor
-
-
-def precision_on_cpu(extraction: Extraction, folder: Path) -> str:
-    """That in which this machine runs an exported backbone."""
-    is_faithful = read_json(FeatureRecord, folder / GRAPH_RECORD).precision == "bfloat16"
-    is_lower = is_faithful and extraction.precision in ("auto", "bfloat16") and has_bfloat16()
-    return "bfloat16" if is_lower else "float32"
-
-
-def _from_graph(extraction: Extraction, folder: Path, threads: int) -> GraphExtractor:
-    try:
-        record = read_json(FeatureRecord, folder / GRAPH_RECORD)
-        precision = precision_on_cpu(extraction, folder)
-        network = network_in(folder / GRAPH, precision, threads)
-    except (ImportError, MemoryError):
-        raise
-    except Exception as error:  # Each runtime has errors of its own.
-        raise InputError(
-            f"{folder} is not a whole exported backbone ({' '.join(str(error).split())[:200]}). "
-            "Copy it again or, within results/_work, delete it."
-        ) from error
-    record = replace(record, versions=record.versions | versions(), precision=precision)
-    return GraphExtractor(network, extraction, record)

@@ -117,6 +117,12 @@ class Backbone(ImageRepresentation):
             second.run(pixels, self._graph_folder(), features, threads)
             return read_frame(features), read_record(FeatureRecord, features)
 
+    def prepare(self, threads: int) -> None:
+        if self.graph and resolved_accelerator("auto") == "cpu":
+            from tumorboard.features.graphs import load_ahead
+
+            load_ahead(Path(self.graph), self.precision, threads)
+
     def _graph_folder(self) -> Path | None:
         return Path(self.graph) if self.graph else None
 

@@ -38,6 +38,9 @@ class ImageRepresentation(Representation):
     def compute(self, images: Images, threads: int) -> tuple[pd.DataFrame, FeatureRecord]:
         """A part's table, with `image`, `view` (0) and the features, and its record."""
 
+    def prepare(self, threads: int) -> None:
+        """Start on whatever `compute` will need, without waiting for it."""
+
     def plan_shard(self, stages: Stages, shard: Shard) -> Made:
         """Add the jobs of a part's table for one shard of the images."""
         return stages.add("measure_images", self.stem, Measuring(self, shard), self.version)

@@ -61,14 +61,13 @@ class Tiles(Backbone):
 
     def _encoding(self, accelerator: str) -> str:
         """A name for all that determines a slide's file, besides the slide."""
-        from tumorboard.features.extract import precision_on_cpu
+        from tumorboard.features.graphs import precision_on_cpu
 
         weights = checksum(Path(str(self.weights)))
         settings = replace(self, backbone=self.stem, weights=weights, graph=None)
         if accelerator == "cpu" and self.graph:
             # Slides of another precision are embedded again, and never mixed with these.
-            extraction = self._stages((0, 1), accelerator)[1].extraction
-            settings.precision = precision_on_cpu(extraction, Path(self.graph))
+            settings.precision = precision_on_cpu(Path(self.graph), self.precision)
         identity = checksum_of(f"{settings} {self.version} {_TILING_VERSION}")
         return f"{self.stem}-{self.tile_microns:g}um-{identity[:12]}"
 
