@@ -10,6 +10,7 @@ import os
 import resource
 import shutil
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -41,6 +42,10 @@ def run(main: Callable[..., None]) -> NoReturn:
         filename=arguments.pop("log"), filemode="w", level=logging.INFO, format="%(message)s"
     )
     logging.captureWarnings(True)
+    # scikit-learn copies every filter for every tree of a forest, so two stand for the libraries'.
+    warnings.resetwarnings()
+    warnings.simplefilter("default")
+    warnings.simplefilter("ignore", DeprecationWarning)
     # On a full disk the log fails too, and its complaints would bury the cause.
     logging.raiseExceptions = False
     if "settings" in kinds:
@@ -61,9 +66,13 @@ def run(main: Callable[..., None]) -> NoReturn:
         logging.error("%s%s", FAILURE_MARK, cause)
         print(f"\nError: {cause}\n", file=sys.stderr)
         status = 1
+    end(status)
+
+
+def end(status: int) -> NoReturn:
+    """End at once. Tearing down scikit-learn or PyTorch takes longer than many jobs do."""
     sys.stdout.flush()
     sys.stderr.flush()
-    # Tearing down scikit-learn or PyTorch takes longer than many jobs do.
     os._exit(status)
 
 

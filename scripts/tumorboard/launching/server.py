@@ -24,12 +24,12 @@ import pyarrow
 from tumorboard.launching import SOCKETS, STARTED
 from tumorboard.launching.client import run_script
 
-# In the order in which a study comes to need them. None of them starts a thread or uses a GPU.
+# Nearly every job needs these.
+_FIRST = ("runpy", "pkgutil", "tumorboard.job", "tumorboard.data.cohort")
+# In the order in which a study comes to need them. Few jobs need PyTorch.
 _AHEAD = (
-    "tumorboard.data.cohort",
     "tumorboard.evaluation.evaluator",
-    "sklearn.ensemble",
-    "numba",
+    "tumorboard.launching.forests",
     "tumorboard.findings.study",
     "tumorboard.explaining.study",
     "tumorboard.report.figures",
@@ -37,6 +37,7 @@ _AHEAD = (
     "matplotlib.backends.backend_svg",
     "tumorboard.applying.final",
     "tumorboard.report.page",
+    "numba",
 )
 _IDLE_SECONDS = 0.2
 
@@ -49,7 +50,8 @@ def serve() -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.disable()
     pending = list(_AHEAD)
-    _import(pending.pop(0))
+    for module in _FIRST:
+        _import(module)
     while folder.exists() and run.exists():
         if select.select([listener], [], [], 0 if pending else _IDLE_SECONDS)[0]:
             with listener.accept()[0] as connection:

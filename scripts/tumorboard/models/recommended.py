@@ -60,30 +60,22 @@ class RecommendedClassifier(CompositeClassifier):
         self.waves_ = self.trees_ = self.boosting_ = None
         if is_wide and is_repeated:
             return
-        seed = self.random_state
-        if not is_wide and rows <= _LARGE:
-            sampler = RBFSampler(
-                gamma=_KERNEL_GAMMA / columns, n_components=_WAVES, random_state=seed
-            )
-            self.waves_ = sampler.fit(values)
-            waves = self.waves_.transform(values)
-            self.wave_means_ = waves.mean(axis=0)
-            waves -= self.wave_means_
-            self.smooth_ = self._ridges(training, waves, _VARIANCE_OF_WAVES, is_repeated)
         if rows <= _LARGE:
-            trees = ExtraTreesClassifier(100, min_samples_leaf=3, random_state=seed)
-            self.trees_ = fit_learner(trees, training, weight_patients=True)
+            if not is_wide:
+                self._fit_kernel_model(training, is_repeated)
+            forest = ExtraTreesClassifier(100, min_samples_leaf=3, random_state=self.random_state)
+            self.trees_ = fit_learner(forest, training, weight_patients=True)
         if rows > _LARGE or patients >= _FEWEST_PATIENTS_FOR_BOOSTING:
-            boosting = HistGradientBoostingClassifier(
-                learning_rate=0.1 if rows > _LARGE else 0.07,
-                max_leaf_nodes=int(np.clip(rows // 200, 6, 31)),
-                max_features=float(np.clip(3 / np.sqrt(columns), 0, 0.7)),
-                max_bins=32 if is_wide else 255,
-                l2_regularization=1,
-                early_stopping=False,
-                random_state=seed,
-            )
+            boosting = _boosting(rows, columns, self.random_state)
             self.boosting_ = fit_learner(boosting, training, weight_patients=True)
+
+    def _fit_kernel_model(self, training: Training, is_repeated: bool) -> None:
+        gamma = _KERNEL_GAMMA / training.X.shape[1]
+        self.waves_ = RBFSampler(gamma=gamma, n_components=_WAVES, random_state=self.random_state)
+        waves = self.waves_.fit_transform(training.X)
+        self.wave_means_ = waves.mean(axis=0)
+        waves -= self.wave_means_
+        self.smooth_ = self._ridges(training, waves, _VARIANCE_OF_WAVES, is_repeated)
 
     def _ridges(
         self, training: Training, values: np.ndarray, total_variance: float, is_repeated: bool
@@ -114,6 +106,19 @@ class RecommendedClassifier(CompositeClassifier):
             return 1 / 3 if self.boosting_ is None else 1 / 2
         # On a large table, boosting needs little steadying.
         return 3 / 4 if self.trees_ is None else 1 / 2
+
+
+def _boosting(rows: int, columns: int, seed: Any) -> HistGradientBoostingClassifier:
+    return HistGradientBoostingClassifier(
+        learning_rate=0.1 if rows > _LARGE else 0.07,
+        max_leaf_nodes=int(np.clip(rows // 200, 6, 31)),
+        max_features=min(3 / columns**0.5, 0.7),
+        max_bins=32 if columns >= _WIDE else 255,
+        l2_regularization=1,
+        # It would split the rows without regard to patients.
+        early_stopping=False,
+        random_state=seed,
+    )
 
 
 def _mean_of(models: list[Any], values: np.ndarray) -> np.ndarray:

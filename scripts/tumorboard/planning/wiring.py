@@ -137,8 +137,9 @@ class Wiring:
         def of(wildcards: Wildcards) -> int:
             job, cores = self.job(rule, wildcards), local_cores()
             if cores:
-                # Rounded up, or the other cores would stand idle while this job ends.
-                return min(job.most_threads, ceil(cores * job.cost / self._fit_cost))
+                # Mostly rounded up, or the other cores would stand idle while this job ends.
+                share = cores * job.cost / self._fit_cost
+                return max(1, min(job.most_threads, ceil(share - 0.2)))
             share = min(job.cost / _COST_PER_CORE, _MOST_CORES)
             return max(1, min(job.most_threads, round(share)))
 
