@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 RULES := Snakefile rules
 BENCHMARKS ?= features bagging ensembles tabular eusboost learners table_sizes image_sizes \
 	segmentation recommended_time report large_table full_size reading importance slides attention \
-	study_sizes against_release
+	study_sizes against_release precision
 
 .PHONY: run test test-system lint format bench
 
