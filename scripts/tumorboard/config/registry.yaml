@@ -12,7 +12,7 @@
 # shares:    whether the members of a bag share most of that time.
 methods:
   recommended:
-    about: ridge logistic regression over three penalties, with patients weighted equally; unless patients have several rows of 200 or more columns, it is averaged with extremely randomised trees and, on under 200 columns, with a Gaussian kernel model; gradient boosting joins those two from 1,000 patients on, and replaces them above 10,000 rows
+    about: ridge logistic regression over three penalties, with patients weighted equally; unless patients have several rows of 200 or more columns, it is averaged with extremely randomised trees and, on under 100 columns, with a Gaussian kernel model; gradient boosting joins those two from 1,000 patients on, and replaces them above 10,000 rows
     estimator: tumorboard.models.recommended:RecommendedClassifier
     cost: 10
     settings: {}

@@ -19,6 +19,8 @@ _INVERSE_PENALTIES = (1, 10, 100)
 # A softmax has a slope for each class, and fewer rows for each, so it overfits sooner.
 _INVERSE_PENALTIES_OF_SOFTMAX = (1, 3, 10)
 _WIDE = 200
+# From here on, the kernel's features would be too few to stand even for the columns themselves.
+_MANY_COLUMNS = 100
 # From here on, rows are too alike for their likelihood to say how much they know.
 _ROWS_A_PATIENT = 1.5
 _FEWEST_PATIENTS_FOR_BOOSTING = 1000
@@ -41,6 +43,7 @@ class RecommendedClassifier(CompositeClassifier):
     # A model of format 1 has none of these.
     waves_: RBFSampler | None = None
     boosting_: HistGradientBoostingClassifier | None = None
+    share_of_trees_ = 1 / 2
 
     def __init__(self, random_state: Any = None) -> None:
         self.random_state = random_state
@@ -61,13 +64,14 @@ class RecommendedClassifier(CompositeClassifier):
         if is_wide and is_repeated:
             return
         if rows <= _LARGE:
-            if not is_wide:
+            if columns < _MANY_COLUMNS:
                 self._fit_kernel_model(training, is_repeated)
             forest = ExtraTreesClassifier(100, min_samples_leaf=3, random_state=self.random_state)
             self.trees_ = fit_learner(forest, training, weight_patients=True)
         if rows > _LARGE or patients >= _FEWEST_PATIENTS_FOR_BOOSTING:
             boosting = _boosting(rows, columns, self.random_state)
             self.boosting_ = fit_learner(boosting, training, weight_patients=True)
+        self.share_of_trees_ = self._share_of_trees(columns)
 
     def _fit_kernel_model(self, training: Training, is_repeated: bool) -> None:
         gamma = _KERNEL_GAMMA / training.X.shape[1]
@@ -96,12 +100,12 @@ class RecommendedClassifier(CompositeClassifier):
             waves = self.waves_.transform(values) - self.wave_means_
             found = (found + _mean_of(self.smooth_, waves)) / 2
         if trees := [own for own in (self.trees_, self.boosting_) if own is not None]:
-            share = self._share_of_trees(is_wide=values.shape[1] >= _WIDE)
+            share = self.share_of_trees_
             found = (1 - share) * found + share * _mean_of(trees, values)
         return found
 
-    def _share_of_trees(self, is_wide: bool) -> float:
-        if is_wide:
+    def _share_of_trees(self, columns: int) -> float:
+        if columns >= _MANY_COLUMNS:
             # A forest alone sees little of a signal that is spread over many columns.
             return 1 / 3 if self.boosting_ is None else 1 / 2
         # On a large table, boosting needs little steadying.
