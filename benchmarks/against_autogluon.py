@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 from tumorboard.models import RecommendedClassifier
 from tumorboard.naming import slug
 
-FOLDS = 3
+FOLDS, RESAMPLES = 3, 200
 AUTOGLUON = """
 import resource, sys, tempfile
 import numpy as np, pandas as pd
@@ -47,7 +47,7 @@ def with_folds(table: pd.DataFrame) -> pd.DataFrame:
     splits = StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(table, table["label"])
     for fold, (_, test) in enumerate(splits):
         folds[test] = fold
-    return table.assign(fold=folds)
+    return table.copy().assign(fold=folds)
 
 
 def autogluon(table: pd.DataFrame, python: str, kept: Path) -> tuple[np.ndarray, float]:
@@ -77,6 +77,16 @@ def auc(table: pd.DataFrame, probabilities: np.ndarray) -> float:
     return float(np.mean([roc_auc_score(truth[test], probabilities[test]) for test in tests]))
 
 
+def lead_interval(table: pd.DataFrame, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """A 95% interval of our lead, from a bootstrap of the rows within each fold and class."""
+    cells, rng = table.groupby(["fold", "label"]).indices.values(), np.random.default_rng(0)
+    keys, leads = table[["fold", "label"]], []
+    for _ in range(RESAMPLES):
+        rows = np.concatenate([rng.choice(own, len(own)) for own in cells])
+        leads.append(auc(keys.iloc[rows], ours[rows]) - auc(keys.iloc[rows], theirs[rows]))
+    return np.quantile(leads, [0.025, 0.975])
+
+
 def main(python: str, folder: str, *halves: str) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     for half in halves or ("design", "held-out"):
@@ -92,6 +102,7 @@ def main(python: str, folder: str, *halves: str) -> None:
                 "classes": ours.shape[1],
                 "AutoGluon": auc(table, theirs),
                 "recommended": auc(table, ours),
+                **dict(zip(("lead from", "to"), lead_interval(table, ours, theirs), strict=True)),
                 "their CPU s": their_seconds,
                 "our CPU s": seconds,
                 "ratio": their_seconds / seconds,
