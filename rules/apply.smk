@@ -73,6 +73,7 @@ rule apply:
                 model="fit_final",
                 samples="read_new",
                 features="read_new or align_features or select_columns",
+                checks="check_subgroups",
             )
         ),
         script=script("apply"),

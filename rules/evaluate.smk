@@ -90,6 +90,7 @@ rule score:
                 splits="split",
                 features="read_table or align_features or select_columns",
                 fits="fit or combine",
+                checks="check_subgroups",
             )
         ),
         script=script("score"),

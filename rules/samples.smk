@@ -188,3 +188,32 @@ rule split:
     shell:
         "python -s {input.script:q} --samples {input.samples:q} --predictors {input.predictors:q}"
         " --lists {input.lists:q} --splits {output.splits:q} --log {log:q} <<< {params.settings:q}"
+
+
+rule check_subgroups:
+    """Refuse a subgroup that is no column of its data set."""
+    input:
+        unpack(
+            wiring.inputs(
+                "check_subgroups",
+                samples="read_table or read_images or list_cases or read_new",
+                predictors="read_table or read_new",
+            )
+        ),
+        script=script("check_subgroups"),
+    output:
+        checked=WORK / "check_subgroups/{job}.checked",
+    log:
+        LOGS / "check_subgroups/{job}.log",
+    # A misspelt name should come to light before the fits, and not after them.
+    priority: 20
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        **wiring.resources("check_subgroups"),
+    params:
+        settings=wiring.settings("check_subgroups"),
+    shell:
+        "python -s {input.script:q} --samples {input.samples:q} --predictors {input.predictors:q}"
+        " --checked {output.checked:q} --log {log:q} <<< {params.settings:q}"

@@ -26,6 +26,21 @@ def test_a_misspelt_key_stops_before_any_job(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
+def test_a_misspelt_subgroup_is_named_before_any_fit(tmp_path):
+    cohort_table().to_csv(tmp_path / "old.csv", index=False)
+    cohort_table(seed=1).drop(columns="mrn").to_csv(tmp_path / "new.csv", index=False)
+    entry = {"label": "diagnosis", "positive": "M", "subgroups": ["sise"]}
+    config = {
+        "datasets": {name: entry | {"table": f"{name}.csv"} for name in ("old", "new")},
+        "studies": {"s": {"datasets": ["old"], "models": ["logistic"], "apply_to": ["new"]}},
+    }
+    output = snakemake(tmp_path, config, "--cores", "1", fails=True)
+    before_fits = output.partition("rule fit:")[0]
+    for name in ("old", "new"):
+        cause = f"Data set {name}: there is no column 'sise' (from 'subgroups:'). Did you mean"
+        assert cause in before_fits
+
+
 def test_each_fault_is_named_last_and_the_sound_study_finishes(tmp_path):
     image_folder(tmp_path / "photos")
     (tmp_path / "photos/benign/p1-0.png").write_bytes(b"\x89PNG cut short")

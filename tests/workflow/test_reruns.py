@@ -138,7 +138,8 @@ def test_report(project):
 
 
 def test_subgroups(project):
-    assert_runs(project, onward("score", "t"), changed(datasets__cohort__subgroups=["size"]))
+    jobs = ["check_subgroups cohort", *onward("score", "t")]
+    assert_runs(project, jobs, changed(datasets__cohort__subgroups=["size"]))
 
 
 def test_figures(project):

@@ -8,16 +8,14 @@ import numpy as np
 import pandas as pd
 
 from tumorboard.data.cohort import Cohort, SetAside, rows_named
-from tumorboard.data.columns import column_named
 from tumorboard.data.profile import MOST_DESCRIBED, TableRecord
 from tumorboard.data.shortcuts import unseen_shortcuts
 from tumorboard.data.splits import SplitRecord
 from tumorboard.data.views import with_views
-from tumorboard.errors import InputError
 from tumorboard.evaluation.panels import KEYS, Counts, FeatureSet, Fit, Panel, rows_of
 from tumorboard.evaluation.predictions import Predictions
 from tumorboard.evaluation.stored import ROW_KEYS, FitRecord, in_order_of, member_variant
-from tumorboard.evaluation.subgroups import SUBGROUP_PREFIX, subgroup
+from tumorboard.evaluation.subgroups import SUBGROUP_PREFIX, subgroup, subgroup_columns
 from tumorboard.instructions.studies import PlannedFit, PlannedPanel
 from tumorboard.made import PUBLIC
 from tumorboard.outcomes.judged import Judged
@@ -118,12 +116,7 @@ def _described(
     """The panel without its fits, and each sample's level in each subgroup."""
     tables = {name: files[file] for name, file in planned.feature_tables.items()}
     predictors = read_frame(files[planned.predictors]) if planned.predictors else None
-    try:
-        columns = [
-            column_named(name, "subgroups", cohort, predictors) for name in planned.subgroups
-        ]
-    except InputError as error:
-        raise InputError(f"Data set {planned.dataset}: {error}") from None
+    columns = subgroup_columns(planned.dataset, planned.subgroups, cohort, predictors)
     subgroups = [subgroup(column, cohort) for column in columns]
     features = {
         name: FeatureSet(planned.representations[name], read_record(TableRecord, path))

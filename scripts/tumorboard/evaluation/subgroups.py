@@ -3,8 +3,9 @@
 import pandas as pd
 
 from tumorboard.data.cohort import Cohort
-from tumorboard.data.columns import as_levels
+from tumorboard.data.columns import as_levels, column_named
 from tumorboard.data.profile import Description, describe, spellings
+from tumorboard.errors import InputError
 
 # Marks a subgroup's column among those that a study keeps of its samples.
 SUBGROUP_PREFIX = "by "
@@ -15,6 +16,16 @@ _PARTS = {
     2: ["lower part", "upper part"],
     3: ["lowest third", "middle third", "highest third"],
 }
+
+
+def subgroup_columns(
+    dataset: str, names: list[str], cohort: Cohort, predictors: pd.DataFrame | None
+) -> list[pd.Series]:
+    """The columns that a data set's `subgroups` names."""
+    try:
+        return [column_named(name, "subgroups", cohort, predictors) for name in names]
+    except InputError as error:
+        raise InputError(f"Data set {dataset}: {error}") from None
 
 
 def subgroup(column: pd.Series, cohort: Cohort) -> tuple[pd.Series, Description]:

@@ -14,7 +14,7 @@ from tumorboard.data.profile import MOST_DESCRIBED, Description, describe
 from tumorboard.errors import InputError
 from tumorboard.evaluation.panels import Counts
 from tumorboard.evaluation.predictions import Predictions
-from tumorboard.evaluation.subgroups import SUBGROUP_PREFIX, subgroup
+from tumorboard.evaluation.subgroups import SUBGROUP_PREFIX, subgroup, subgroup_columns
 from tumorboard.findings.context import Finding, joined
 from tumorboard.findings.curves import class_scores, confusion, curves_of
 from tumorboard.findings.decision import Decision
@@ -123,10 +123,7 @@ def _described(
         features[names].iloc[rows].reset_index(drop=True),
         features if names else None,
     )
-    try:
-        columns = [column_named(name, "subgroups", cohort, known) for name in settings.subgroups]
-    except InputError as error:
-        raise InputError(f"Data set {settings.dataset}: {error}") from None
+    columns = subgroup_columns(settings.dataset, settings.subgroups, cohort, known)
     for name in settings.training_subgroups:
         # The report says which of them the new data lack.
         with suppress(InputError):

@@ -69,6 +69,14 @@ class Splitting:
 
 
 @dataclass
+class Subgrouping:
+    """The columns by which a data set's scores are to be broken down."""
+
+    dataset: str
+    subgroups: list[str]
+
+
+@dataclass
 class Aligning:
     """How many shards each part of a feature table has."""
 

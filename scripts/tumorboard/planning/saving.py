@@ -97,6 +97,7 @@ class SavingPlanner(StudyJobs):
                 n: r.plan(own) if new.images else predictors_of(read) for n, r in allowed.items()
             }
             inputs = {"model": model, "samples": read, "features": list(tables.values())}
+            inputs["checks"] = self._subgroups_checked(new, read)
             names = {name: made.path.name for name, made in tables.items()}
             subgroups = new.dataset.subgroups, training.dataset.subgroups
             applying = Applying(new.name, file, names, *subgroups)

@@ -102,6 +102,11 @@ class StudyPlanner(StudyJobs):
             panels.append(PlannedPanel(*keys, *made, names, representations, fits))
             if samples.dataset.subgroups and not samples.images:
                 panels[-1].predictors = named("features", predictors_of(table))
+        files["checks"] = [
+            made
+            for samples in datasets
+            for made in self._subgroups_checked(samples, self.sample_jobs.table(samples))
+        ]
         return self._add("score", dict(files), Scoring(panels))
 
     def _occlude(self, datasets: list[Samples], inputs: Inputs) -> list[Made]:

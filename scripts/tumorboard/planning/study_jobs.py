@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 from tumorboard.config.configuration import Configuration
+from tumorboard.instructions.samples import Subgrouping
 from tumorboard.made import Inputs, Made
 from tumorboard.planning.jobs import Job
 from tumorboard.planning.representing import for_scores, on_features, representations_for
-from tumorboard.planning.samples import SampleJobs, Samples
+from tumorboard.planning.samples import SampleJobs, Samples, predictors_of
 from tumorboard.planning.stages import DatasetStages
 from tumorboard.representations.base import Representation
 
@@ -30,6 +31,17 @@ class StudyJobs:
     def _samples(self, name: str, key: str, training: Samples | None = None) -> list[Samples]:
         dataset = self.config.datasets.named(name, f"{self.place}.{key}")
         return self.sample_jobs.of(name, dataset, training)
+
+    def _subgroups_checked(self, samples: Samples, rows: Made) -> list[Made]:
+        """A job of its own, so that other subgroups read and fit nothing again."""
+        if not samples.dataset.subgroups:
+            return []
+        inputs: Inputs = {"samples": rows}
+        if not samples.images:
+            inputs["predictors"] = predictors_of(rows)
+        settings = Subgrouping(samples.name, samples.dataset.subgroups)
+        job = Job("check_subgroups", samples.stem, inputs, settings)
+        return [self.sample_jobs.jobs.add(job, ".checked")]
 
     def _stages(self, samples: Samples) -> DatasetStages:
         config = self.config
