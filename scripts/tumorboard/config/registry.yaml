@@ -12,7 +12,7 @@
 # shares:    whether the members of a bag share most of that time.
 methods:
   recommended:
-    about: ridge logistic regression over three penalties, with patients weighted equally; unless patients have several rows of 200 or more columns, it is averaged with extremely randomised trees and, on under 100 columns, with a Gaussian kernel model; gradient boosting joins those two from 1,000 patients on, and replaces them above 10,000 rows
+    about: an average of ridge logistic regression (at the three penalties around the highest marginal likelihood, or at three fixed ones where patients have several rows), a Gaussian kernel model (under 100 columns, up to 10,000 rows), extremely randomised trees (up to 10,000 rows) and gradient boosting (from 1,000 patients, or above 10,000 rows), with patients weighted equally and with the ridge alone where they have several rows of 200 or more columns
     estimator: tumorboard.models.recommended:RecommendedClassifier
     cost: 10
     settings: {}
@@ -26,7 +26,7 @@ methods:
       class_weight: &class_weight {type: string, enum: [balanced]}
       max_iter: &count {type: integer, minimum: 1, default: 1000}
   cox:
-    about: Cox's (1972) proportional hazards model, with Efron's ties, on follow-up cut at the horizon
+    about: Cox's (1972) proportional hazards model, with Efron's ties, on follow-up cut at the horizon, and with a ridge penalty where there are under five events per column
     estimator: tumorboard.models.cox:CoxClassifier
     needs: horizon
     cost: 6
