@@ -54,6 +54,29 @@ def test_many_classes(tmp_path):
     assert (calls["predicted"] == calls["label"]).mean() > 0.9
     predict(study.folder / "model", [tmp_path / "new.csv"], tmp_path / "calls.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "calls.csv"), calls)
+    assert "finds only" not in study.text("summary")
+
+
+def test_grades_are_called_by_name_and_one_that_is_never_found_is_named(tmp_path):
+    rng, grade = np.random.default_rng(0), np.resize([1, 2, 2, 2, 2, 3, 3, 3], 200)
+    table = pd.DataFrame({"size": rng.normal(3 * (grade == 3)), "age": rng.normal(size=200)})
+    new = pd.DataFrame({"size": [0, 4, np.nan], "age": [0, 0, np.nan], "patient": list("xyz")})
+    new.to_csv(tmp_path / "new.csv", index=False)
+    dataset = {"classes": [1, 2, 3], "ordered": True, "one_per_patient": True}
+    study = study_of(tmp_path, table.assign(label=grade), dataset, apply_to=["new"])
+    assert "On t, the first model finds only 0% of 'label = 1'." in study.text("summary")
+    assert ") on average over the classes." in study.text("summary")
+    for end in ("", "_lower", "_upper"):
+        assert study.ranking.at[0, f"balanced_accuracy{end}"] == pytest.approx(
+            study.ranking.at[0, f"sensitivity{end}"]
+        )
+    # The second call replaces the first one's file, which it must know for its own.
+    for _ in range(2):
+        predict(study.folder / "model", [tmp_path / "new.csv"], tmp_path / "calls.csv")
+    calls = pd.read_csv(tmp_path / "calls.csv", dtype=str, keep_default_na=False)
+    assert calls["predicted"].tolist() == ["1", "2", ""]
+    assert calls["predicted_class"].tolist() == ["2", "3", ""]
+    assert calls["patient_predicted_class"].tolist() == ["2", "3", ""]
 
 
 def test_a_class_with_too_few_patients_is_named_before_any_fit(tmp_path):

@@ -23,7 +23,11 @@ def calls_table(
         for name, values in outcome.as_columns(own).items():
             table[prefix + name] = values
         call = pd.Series(outcome.call(own, point.threshold), dtype="Int64")
-        table[f"{prefix}predicted"] = call.mask(np.isnan(own[:, 0]))
+        table[f"{prefix}predicted"] = call = call.mask(np.isnan(own[:, 0]))
+        if len(outcome.classes) > 2:
+            # By its position alone, grade 2 would read as grade 1.
+            names = dict(enumerate(outcome.classes))
+            table[f"{prefix}predicted_class"] = call.map(names).astype("str")
     if cohort.is_labelled.any():
         for name in ("label", *outcome.truth_columns):
             known = cohort.samples[name]

@@ -11,7 +11,8 @@ from tumorboard.storage import write_csv
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 _SUFFIXES = [*_SEPARATORS, ".xlsx", ".parquet"]
 _OWN_COLUMN = re.compile(
-    r"sample|patient|(patient_)?(probability(_.+)?|predicted)|label|time|event|weight|warning",
+    r"sample|patient|(patient_)?(probability(_.+)?|predicted(_class)?)"
+    r"|label|time|event|weight|warning",
     re.DOTALL,
 )
 

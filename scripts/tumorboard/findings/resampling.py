@@ -50,6 +50,7 @@ class Resampler:
 
     def _cases(self, metric: str, judged: Judged) -> tuple[float, float]:
         """The patients that a metric rests on and, if it is a share of samples, their number."""
+        metric = self.outcome.same_as.get(metric, metric)
         masks = self.outcome.rests_on(metric, judged)
         patients, samples = np.min([self.count(mask) for mask in masks], axis=0) * len(masks)
         return patients, samples if METRICS[metric].is_share else np.inf

@@ -30,6 +30,8 @@ class Outcome(Kind, ABC):
     has_threshold: ClassVar[bool]
     # The method that a winner is compared with, and its name in a sentence.
     baseline: ClassVar[tuple[str, str]] = ("logistic", "logistic regression")
+    # Metrics that are another one under a second name, and so have its interval too.
+    same_as: ClassVar[dict[str, str]] = {}
 
     # The label's column, and the classes that the labels stand for.
     name: str

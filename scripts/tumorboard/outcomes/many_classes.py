@@ -18,6 +18,7 @@ class ManyClasses(Outcome):
     """With `ordered`, the classes run from the lowest to the highest."""
 
     has_threshold: ClassVar[bool] = False
+    same_as: ClassVar[dict[str, str]] = {"balanced_accuracy": "sensitivity"}
 
     ordered: bool = False
 

@@ -6,7 +6,8 @@ from tumorboard.evaluation.panels import Panel
 from tumorboard.findings.store import Findings
 from tumorboard.report.blocks import Block, Caution
 from tumorboard.report.image_sections import describe_flaws, flaws_in
-from tumorboard.wording import counted
+from tumorboard.report.words import panel_name
+from tumorboard.wording import counted, series
 
 _FEW_PATIENTS = 20
 _LOW_SENSITIVITY = 0.5
@@ -32,6 +33,7 @@ _SHORTCUTS = {
 def cautions(findings: Findings) -> list[Block]:
     """Each once, however many panels it holds for."""
     doubts = [doubt for panel in findings.panels for doubt in _doubts(panel)]
+    doubts += [doubt for panel in findings.panels for doubt in _missed_classes(findings, panel)]
     doubts += [*_of_saved_model(findings), *_leaks(findings)]
     firsts = {p.dataset: p for p in sorted(findings.panels, key=lambda p: p.leaks)[::-1]}
     shortcuts = [
@@ -87,6 +89,17 @@ def _doubts(panel: Panel) -> Iterator[str]:
         )
     if limits:
         yield f"{name} {', and '.join(limits)}."
+
+
+def _missed_classes(findings: Findings, panel: Panel) -> Iterator[str]:
+    """An average over the classes hides one that is hardly ever found."""
+    missed = [
+        f"{row['sensitivity']:.0%} of {panel.outcome.class_titles[row['label']]!r}"
+        for row in findings.rows("per_class", panel).to_dict("records")
+        if row["sensitivity"] < _LOW_SENSITIVITY
+    ]
+    if missed and not panel.leaks:
+        yield f"On {panel_name(panel)}, the first model finds only {series(missed, 8)}."
 
 
 def _of_saved_model(findings: Findings) -> Iterator[str]:

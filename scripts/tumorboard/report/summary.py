@@ -36,7 +36,8 @@ def summary(findings: Findings) -> Section:
         blocks.append(Answer("Saved model", _saved(findings)))
     elif sound:
         best, calls = findings.rows("ranking", sound[0]).iloc[0], sound[0].outcome.describe_call()
-        blocks.append(Answer("Its calls", f"Out of fold, {calls}, it has {_rates(best)}."))
+        rates = _rates(best, sound[0])
+        blocks.append(Answer("Its calls", f"Out of fold, {calls}, it has {rates}."))
     for topic, text in (
         ("The leak", leak_in_brief(findings)),
         ("Elsewhere", site_in_brief(findings)),
@@ -88,14 +89,16 @@ def _external(findings: Findings, new: Application, validation: Validation) -> s
 
 
 def _external_calls(findings: Findings, new: Application, validation: Validation) -> str:
+    rates = _rates(validation.scores["sample"], findings.saving_panel())
     return (
-        f"It has {_rates(validation.scores['sample'])}, {words.saved_calls(findings)}. This says "
-        "more of new patients than the figures below."
+        f"It has {rates}, {words.saved_calls(findings)}. This says more of new patients than the "
+        "figures below."
     )
 
 
-def _rates(scores: words.Row | dict[str, float]) -> str:
-    return series([words.stated(scores, metric) for metric in _RATES])
+def _rates(scores: words.Row | dict[str, float], panel: Panel) -> str:
+    averaged = " on average over the classes" * (len(panel.outcome.classes) > 2)
+    return series([words.stated(scores, metric) for metric in _RATES]) + averaged
 
 
 def _saved(findings: Findings) -> str:
@@ -105,7 +108,7 @@ def _saved(findings: Findings) -> str:
     text = (
         f"The saved model is {contender_name(*chosen.contender)}. "
         f"{words.marked('Out of fold', panel.optimistic)}, {words.saved_calls(findings)}, it has "
-        f"{_rates(scores)}."
+        f"{_rates(scores, panel)}."
     )
     if chosen.expected:
         text += " Allowing for the choice of that threshold, expect {:.1%} and {:.1%}.".format(
