@@ -186,9 +186,9 @@ class Wiring:
     def headlines(self) -> str:
         """The result and the place of each study that this run has asked for and is finished."""
         lines = []
-        for study, receipt in self._receipts.items():
+        for study in filter(self._receipts.__contains__, self.studies):
             folder = self.plan.config.results / study
-            if receipt.exists():
+            if self._receipts[study].exists():
                 file = "report.html" if (folder / "report.html").exists() else "ranking.csv"
                 lines.append(f"\n{study}: {headline_of(folder).result}\n  {folder / file}\n")
         return "".join(lines)
