@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
+from scipy.stats import norm, rankdata
 from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct
 from sklearn.metrics import roc_auc_score
@@ -13,6 +14,7 @@ from sklearn.preprocessing import scale
 from helpers import two_classes
 from tumorboard.models import RecommendedClassifier
 from tumorboard.models.evidence import likeliest_ridges
+from tumorboard.models.normal_scores import NormalScores
 from tumorboard.models.training import Training
 
 
@@ -50,6 +52,29 @@ def test_a_wide_table_shows_an_effect_that_is_not_linear():
     y = np.abs(X[:, 7]) > 0.7
     found = RecommendedClassifier(0).fit(X[:1200], y[:1200]).predict_proba(X[1200:])[:, 1]
     assert roc_auc_score(y[1200:], found) > 0.95
+
+
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(st.integers(100, 2000), st.integers(0, 100))
+def test_only_long_tails_become_normal_scores(rows, seed):
+    rng, steps = np.random.default_rng(seed), np.arange(rows)
+    counts = np.exp(rng.normal(0, 2, rows))
+    columns = [counts, -counts, counts * (steps % 3 == 0), steps, steps % 10 == 0, 0 * steps]
+    X = scale(np.column_stack(columns))
+    found = NormalScores().fit(X).replace_in(X.copy())
+    expected = scale(norm.ppf((rankdata(X[:, :3], axis=0) - 0.5) / rows))
+    assert np.abs(found[:, :3] - expected).mean(axis=0).max() < 0.07
+    assert np.array_equal(found[:, 3:], X[:, 3:])
+
+
+@pytest.mark.parametrize("columns", [10, 150])
+def test_counts_do_as_well_as_their_logarithms(columns):
+    table = drawn(1300, columns, 4, 0)
+    aucs = []
+    for X in (table.X, np.exp(2 * table.X)):
+        model = RecommendedClassifier(0).fit(X[:300], table.y[:300])
+        aucs.append(roc_auc_score(table.y[300:], model.predict_proba(X[300:])[:, 1]))
+    assert aucs[1] == pytest.approx(aucs[0], abs=0.01)
 
 
 def test_it_is_at_least_autogluons_equal_on_metabrics_genes(shared):

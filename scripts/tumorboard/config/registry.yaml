@@ -12,7 +12,7 @@
 # shares:    whether the members of a bag share most of that time.
 methods:
   recommended:
-    about: an average of ridge logistic regression (at the three penalties around the highest marginal likelihood, or at three fixed ones where patients have several rows), a Gaussian kernel model (under 100 columns, up to 10,000 rows), extremely randomised trees (up to 10,000 rows) and gradient boosting (from 1,000 patients, or above 10,000 rows), with patients weighted equally and with the ridge alone where they have several rows of 200 or more columns
+    about: an average of ridge logistic regression (at the three penalties around the highest marginal likelihood, or at three fixed ones where patients have several rows), a Gaussian kernel model (under 100 columns, up to 10,000 rows), extremely randomised trees (up to 10,000 rows) and gradient boosting (from 1,000 patients, or above 10,000 rows), with patients weighted equally and skewed columns replaced by normal scores; where patients have several rows of 200 or more columns, it is the ridge alone, on the columns as they are
     estimator: tumorboard.models.recommended:RecommendedClassifier
     cost: 10
     settings: {}

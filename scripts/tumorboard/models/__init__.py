@@ -26,6 +26,7 @@ _MODULES = {
     "MarginClassifier": "margins",
     "NeighboursClassifier": "neighbours",
     "NetworkClassifier": "network",
+    "NormalScores": "normal_scores",
     "OneAgainstRestClassifier": "against_rest",
     "PerceptronClassifier": "perceptron",
     "PreparedClassifier": "pipeline",

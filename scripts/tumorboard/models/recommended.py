@@ -10,6 +10,7 @@ from sklearn.kernel_approximation import RBFSampler
 
 from tumorboard.models.composite import CompositeClassifier
 from tumorboard.models.evidence import likeliest_ridges, ridge
+from tumorboard.models.normal_scores import NormalScores
 from tumorboard.models.prepare import Preparer
 from tumorboard.models.training import Training
 from tumorboard.models.weighting import fit_learner
@@ -36,11 +37,13 @@ class RecommendedClassifier(CompositeClassifier):
     """Ridge logistic regressions, averaged with trees. The patients of a class count equally.
 
     One regression is on the columns and, on a narrow table, another is on random Fourier features.
+    Skewed columns become normal scores first, so that a user need not take logarithms.
     The trees are extremely randomised ones and, with enough patients, gradient boosting too.
     Many wide rows for each patient are images' embeddings, and get the linear model alone.
     """
 
     # A model of format 1 has none of these.
+    normal_scores_: NormalScores | None = None
     waves_: RBFSampler | None = None
     boosting_: HistGradientBoostingClassifier | None = None
     share_of_trees_ = 1 / 2
@@ -55,12 +58,16 @@ class RecommendedClassifier(CompositeClassifier):
     def _fit(self, training: Training) -> None:
         self.preparer_ = Preparer("standard")
         values = self.preparer_.fit_transform(training.X)
-        training, (rows, columns) = replace(training, X=values), values.shape
+        rows, columns = values.shape
         patients = rows if training.groups is None else len(np.unique(training.groups))
         is_wide, is_repeated = columns >= _WIDE, rows >= _ROWS_A_PATIENT * patients
+        self.normal_scores_ = self.waves_ = self.trees_ = self.boosting_ = None
+        if not (is_wide and is_repeated):
+            self.normal_scores_ = NormalScores().fit(values)
+            values = self.normal_scores_.replace_in(values)
+        training = replace(training, X=values)
         self.basis_ = _row_basis(values) if is_wide and columns > rows else None
         self.ridges_ = self._ridges(training, self._projected(values), columns, is_repeated)
-        self.waves_ = self.trees_ = self.boosting_ = None
         if is_wide and is_repeated:
             return
         if rows <= _LARGE:
@@ -95,6 +102,8 @@ class RecommendedClassifier(CompositeClassifier):
 
     def _probabilities(self, X: Any) -> np.ndarray:
         values = self.preparer_.transform(self._as_table(X, reset=False))
+        if self.normal_scores_ is not None:
+            values = self.normal_scores_.replace_in(values)
         found = _mean_of(self.ridges_, self._projected(values))
         if self.waves_ is not None:
             waves = self.waves_.transform(values) - self.wave_means_
