@@ -2,7 +2,7 @@
 
     python benchmarks/against_autogluon.py PYTHON_THAT_HAS_AUTOGLUON FOLDER [design | held-out]
 
-AutoGluon's predictions take about an hour, and are kept in FOLDER for the next run.
+AutoGluon's predictions take some hours, and are kept in FOLDER for the next run.
 """
 
 import subprocess
