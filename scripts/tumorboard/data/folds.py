@@ -4,6 +4,9 @@ scikit-learn's StratifiedGroupKFold sorts the groups before it deals them, so it
 mostly the same folds. These shuffle the groups and balance as they go.
 """
 
+from itertools import compress, groupby
+from operator import add
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -49,14 +52,13 @@ def kfold(
     groups, counts = _class_counts(labels, groups, needed=folds)
     held = [[0] * counts.shape[1] for _ in range(folds)]
     fold_of = np.empty(len(counts), dtype=int)
-    for members in _strata(counts, rng):
-        for group, sizes in zip(members, counts[members].tolist(), strict=True):
-            classes = [label for label, size in enumerate(sizes) if size]
-            own = ([fold[label] for label in classes] for fold in held)
-            loads = [(-o.count(0), sum(o), sum(fold)) for o, fold in zip(own, held, strict=True)]
+    order, sizes = np.concatenate(_strata(counts, rng)).tolist(), counts.tolist()
+    for has_class, alike in groupby(order, (counts > 0).tolist().__getitem__):
+        loads = [_load(fold, has_class) for fold in held]
+        for group in alike:
             fold_of[group] = emptiest = loads.index(min(loads))
-            for label in classes:
-                held[emptiest][label] += sizes[label]
+            held[emptiest] = list(map(add, held[emptiest], sizes[group]))
+            loads[emptiest] = _load(held[emptiest], has_class)
     return fold_of[groups]
 
 
@@ -88,6 +90,12 @@ def holdout(
         wanted = fraction * own.sum() - in_test
         take(members, wanted, int(in_test == 0), len(members) - int(in_training == 0))
     return is_test[groups]
+
+
+def _load(held: list[int], has_class: list[bool]) -> tuple[int, int, int]:
+    """A group goes where most of its classes are lacking, and else where they are scarcest."""
+    own = list(compress(held, has_class))
+    return -own.count(0), sum(own), sum(held)
 
 
 def _class_counts(
