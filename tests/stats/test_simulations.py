@@ -78,7 +78,11 @@ def accuracy_by_fold(predictions):
         np.array([p[:, 1] > 0.5 for p in predictions.probability.values()])
         == predictions.truth.label
     )
-    others = [np.delete(right, rows, axis=1).mean(axis=1) for rows in predictions.folds.values()]
+    total, count = right.sum(axis=1), right.shape[1]
+    others = [
+        (total - right[:, rows].sum(axis=1)) / (count - len(rows))
+        for rows in predictions.folds.values()
+    ]
     return right.mean(axis=1) + (len(others) - 1) * (np.mean(others, axis=0) - others)
 
 

@@ -19,7 +19,7 @@ def test_one_job_decodes_for_both_sizes_and_the_pixels_are_the_same(tmp_path):
     def pixels(results, *flags):
         command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "2"]
         command += ["--configfile", "c.yaml", "--config", f"results={results}"]
-        run([*command, "--rerun-incomplete", "fetch"], tmp_path)
+        run([*command, "--until", "list_images"], tmp_path)
         printed = run([*command, "--until", "preprocess", *flags], tmp_path)
         folder = tmp_path / results / "_work/preprocess"
         made = {file.name: file.read_bytes() for file in folder.iterdir()}
