@@ -13,10 +13,11 @@ run: $(INSTALLED)
 	$(BIN)/snakemake --cores all $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not killing" $(ARGS)
 
 # Needs root, Debian's SLURM, and conda with Snakemake in $$TUMORBOARD_TEST_CONDA: see .ci/run.
 test-system: $(INSTALLED)
+	$(BIN)/pytest tests/workflow -m killing
 	$(BIN)/pytest tests/system $(ARGS)
 
 # Needs $$TUMORBOARD_TEST_DATA, and Debian's weka with a JDK. docs/performance.md has the results.

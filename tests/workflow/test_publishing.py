@@ -36,6 +36,7 @@ def contents(folder):
 RULES = ["read_table", "read_new", "split", "fit", "score", "rank", "fit_final", "apply"]
 
 
+@pytest.mark.killing
 def test_a_rerun_that_is_killed_at_each_rule_in_turn(folder):
     old, rerun, states = contents(folder / "results/s"), config("B", apply_to=["new"]), []
     pending, logs = (

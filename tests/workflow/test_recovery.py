@@ -71,6 +71,7 @@ def kill_when(folder, config, is_time):
     return jobs_in("".join(b for b in blocks if re.search(r"jobid: (\d+)", b)[1] in done))
 
 
+@pytest.mark.killing
 def test_a_run_killed_in_download_extraction_and_fitting_repeats_no_finished_job(
     undisturbed, tmp_path, host
 ):
